@@ -1,0 +1,46 @@
+package io.rowcast.core;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Matches a name that a person typed, or another engine spelled, against a catalog's names. */
+public final class Names {
+    private Names() {}
+
+    /** The candidate spelled exactly so, or else the only one that differs just in letter case. */
+    public static <T> Optional<T> find(String name, Collection<T> candidates, Function<T, String> spelling) {
+        List<T> alike = candidates.stream()
+                .filter(candidate -> spelling.apply(candidate).equalsIgnoreCase(name))
+                .toList();
+        return alike.size() == 1
+                ? Optional.of(alike.get(0))
+                : alike.stream()
+                        .filter(candidate -> spelling.apply(candidate).equals(name))
+                        .findFirst();
+    }
+
+    /** The candidate that the fewest edits turn {@code name} into. */
+    public static Optional<String> nearest(String name, Collection<String> candidates) {
+        String typed = name.toLowerCase(Locale.ROOT);
+        return candidates.stream().min(Comparator.comparingInt(each -> edits(typed, each.toLowerCase(Locale.ROOT))));
+    }
+
+    private static int edits(String from, String to) {
+        int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
+        for (int i = 1; i <= from.length(); i++) {
+            int diagonal = costs[0];
+            costs[0] = i;
+            for (int j = 1; j <= to.length(); j++) {
+                int replace = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+                diagonal = costs[j];
+                costs[j] = Math.min(replace, Math.min(costs[j], costs[j - 1]) + 1);
+            }
+        }
+        return costs[to.length()];
+    }
+}

@@ -1,0 +1,159 @@
+package io.rowcast.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable row, kept as one line of UTF-8 so that values which only pass through are never decoded.
+ *
+ * <p>Tabs separate the fields, and each holds the text form of its column's type. A backslash escapes itself and the
+ * control characters from backspace to carriage return. {@code \N} is NULL. {@code \U} is an unset field: one that a
+ * write leaves as it is. Apart from that last mark, this is the text format of PostgreSQL's COPY.
+ */
+public final class Row {
+    static final byte SEPARATOR = '\t';
+    /** The escape letters of the bytes 8 to 13. */
+    static final String ESCAPES = "btnvfr";
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final int OBJECT_OVERHEAD = 64;
+
+    private final byte[] line;
+    private final boolean partial;
+
+    Row(byte[] line, boolean partial) {
+        this.line = line;
+        this.partial = partial;
+    }
+
+    /** Takes ownership of a line that has no unset field and no line break at its end. */
+    public static Row ofLine(byte[] line) {
+        return new Row(line, false);
+    }
+
+    public static Row of(@Nullable String... fields) {
+        RowBuilder builder = new RowBuilder();
+        for (String field : fields) {
+            builder.add(field);
+        }
+        return builder.build();
+    }
+
+    /** Reads what {@link #writeTo} wrote. */
+    public static Row readFrom(ByteBuffer buffer) {
+        int header = buffer.getInt();
+        byte[] line = new byte[header & Integer.MAX_VALUE];
+        buffer.get(line);
+        return new Row(line, header < 0);
+    }
+
+    public void writeTo(ByteBuffer buffer) {
+        buffer.putInt(partial ? line.length | Integer.MIN_VALUE : line.length).put(line);
+    }
+
+    /** The bytes that {@link #writeTo} needs. */
+    public int storedSize() {
+        return Integer.BYTES + line.length;
+    }
+
+    /** Roughly the heap that this row takes. */
+    public int weight() {
+        return OBJECT_OVERHEAD + line.length;
+    }
+
+    /** The line itself, not a copy. It must not be changed. */
+    public byte[] line() {
+        return line;
+    }
+
+    /** Whether any field is unset. */
+    public boolean isPartial() {
+        return partial;
+    }
+
+    /** Finds the fields once, for reading several. */
+    public Fields fields() {
+        return new Fields(line, Integer.MAX_VALUE);
+    }
+
+    /** A row of the fields at these positions. */
+    public Row project(int[] positions) {
+        int last = 0;
+        for (int position : positions) {
+            last = Math.max(last, position);
+        }
+        Fields fields = new Fields(line, last + 1);
+        RowBuilder builder = new RowBuilder(fields.length(positions));
+        for (int position : positions) {
+            builder.copy(fields, position);
+        }
+        return builder.build();
+    }
+
+    /** This row, with its unset fields taken from {@code earlier}. */
+    public Row over(Row earlier) {
+        if (!partial) {
+            return this;
+        }
+        Fields mine = fields();
+        Fields theirs = earlier.fields();
+        RowBuilder builder = new RowBuilder();
+        for (int i = 0; i < mine.count(); i++) {
+            builder.copy(mine.isSet(i) ? mine : theirs, i);
+        }
+        return builder.build();
+    }
+
+    /** The positions of the unset fields. */
+    public BitSet unset() {
+        BitSet unset = new BitSet(0);
+        if (partial) {
+            Fields fields = fields();
+            for (int i = 0; i < fields.count(); i++) {
+                unset.set(i, !fields.isSet(i));
+            }
+        }
+        return unset;
+    }
+
+    /** A quick, well-mixed hash. Different seeds give independent hashes. */
+    public long hash(long seed) {
+        long hash = mix(seed + line.length);
+        int at = 0;
+        for (; at + Long.BYTES <= line.length; at += Long.BYTES) {
+            hash = mix(hash ^ (long) WORDS.get(line, at));
+        }
+        long tail = 0;
+        for (; at < line.length; at++) {
+            tail = tail << 8 | (line[at] & 0xFF);
+        }
+        return mix(mix(hash ^ tail));
+    }
+
+    private static long mix(long value) {
+        long spread = (value ^ value >>> 32) * 0x9E3779B97F4A7C15L;
+        return (spread ^ spread >>> 29) * 0xBF58476D1CE4E5B9L;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Row row && Arrays.equals(line, row.line);
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(hash(0));
+    }
+
+    @Override
+    public String toString() {
+        return new String(line, UTF_8);
+    }
+}

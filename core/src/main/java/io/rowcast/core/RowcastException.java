@@ -1,0 +1,74 @@
+package io.rowcast.core;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A failure that can be explained to a person. It carries no stack trace worth showing. */
+public class RowcastException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** What a failure asks of the node and of its operator. */
+    public enum Kind {
+        /** The configuration, a credential or a privilege is wrong. */
+        SETUP,
+        /** A database or the network is away or busy; trying again may be enough. */
+        TRANSIENT,
+        /** The stream waits, with nothing lost, until a person puts the cause right. */
+        STOPPED,
+        /** Continuity is lost: the target cannot be brought in step from the journal. */
+        BROKEN
+    }
+
+    private final Kind kind;
+    private final transient List<Problem> problems;
+
+    public RowcastException(Kind kind, List<Problem> problems, @Nullable Throwable cause) {
+        super(problems.stream().map(Problem::toString).collect(joining("\n")), cause);
+        this.kind = kind;
+        this.problems = List.copyOf(problems);
+    }
+
+    public RowcastException(Kind kind, String what, String fix) {
+        this(kind, List.of(new Problem(what, fix)), null);
+    }
+
+    public static RowcastException setup(String what, String fix) {
+        return new RowcastException(Kind.SETUP, what, fix);
+    }
+
+    public static RowcastException setup(List<Problem> problems) {
+        return new RowcastException(Kind.SETUP, problems, null);
+    }
+
+    public static RowcastException stopped(String what, String fix) {
+        return new RowcastException(Kind.STOPPED, what, fix);
+    }
+
+    /** A break in continuity. They all have the same way back. */
+    public static RowcastException broken(String what) {
+        return new RowcastException(
+                Kind.BROKEN,
+                "break in continuity: " + what,
+                "stop the node, run `rowcast uninstall`, empty or drop the target's tables,"
+                        + " and run again to load afresh");
+    }
+
+    /** Refuses stored data that a later Rowcast wrote. */
+    public static void requireKnownFormat(String what, long found, long known) {
+        if (found > known) {
+            throw setup(
+                    what + " has format version " + found + ", and this Rowcast knows versions up to " + known,
+                    "run the newer Rowcast that wrote it");
+        }
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public List<Problem> problems() {
+        return problems;
+    }
+}

@@ -1,0 +1,44 @@
+package io.rowcast.core;
+
+import java.util.List;
+
+/**
+ * A table's definition, as one engine's catalog gives it.
+ *
+ * @param engine the engine in whose SQL the declared types, defaults and index definitions are written
+ * @param primaryKey empty if there is none
+ */
+public record Table(
+        TableName name,
+        String engine,
+        List<Column> columns,
+        List<String> primaryKey,
+        List<Index> indexes,
+        List<ForeignKey> foreignKeys) {
+
+    public List<String> columnNames() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    public Column column(String columnName) {
+        return columns.get(positions(List.of(columnName))[0]);
+    }
+
+    /** Where the named columns stand in a row of this table. */
+    public int[] positions(List<String> names) {
+        return names.stream().mapToInt(columnNames()::indexOf).toArray();
+    }
+
+    /** The primary key, or else a unique index that admits no NULL. Empty if only the whole row identifies it. */
+    public List<String> key() {
+        if (!primaryKey.isEmpty()) {
+            return primaryKey;
+        }
+        return indexes.stream()
+                .filter(index -> index.unique() && !index.columns().isEmpty())
+                .map(Index::columns)
+                .filter(names -> names.stream().noneMatch(each -> column(each).nullable()))
+                .findFirst()
+                .orElse(List.of());
+    }
+}

@@ -1,0 +1,27 @@
+package io.rowcast.core.role;
+
+import io.rowcast.core.Position;
+import io.rowcast.core.Write;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The role of a link that applies batches. It serves one stream, on one thread. */
+public interface BatchTarget extends AutoCloseable {
+    /** The stream's committed position; empty if the target has none. */
+    Optional<Position> position();
+
+    /**
+     * Applies the writes and moves the position, wholly or not at all. It fails, changing nothing, unless the stored
+     * position is {@code from}; so repeating a call whose outcome is unknown is safe.
+     */
+    void apply(Writes writes, Position from, Position to);
+
+    @Override
+    void close();
+
+    /** A batch's writes in order. They may be asked for more than once, and need not fit in memory. */
+    @FunctionalInterface
+    interface Writes {
+        void sendTo(Consumer<Write> receiver);
+    }
+}

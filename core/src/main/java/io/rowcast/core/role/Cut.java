@@ -1,0 +1,9 @@
+package io.rowcast.core.role;
+
+/** A snapshot of the source, and the last batch whose changes it reflects. */
+public record Cut(RowReader rows, long batch) implements AutoCloseable {
+    @Override
+    public void close() {
+        rows.close();
+    }
+}

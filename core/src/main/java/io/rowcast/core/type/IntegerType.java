@@ -1,0 +1,30 @@
+package io.rowcast.core.type;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+
+/** A signed whole number of 16, 32 or 64 bits. */
+public record IntegerType(int bits) implements ColumnType {
+    @Override
+    public Object decode(String text) {
+        return Long.parseLong(text);
+    }
+
+    @Override
+    public String encode(Object value) {
+        BigDecimal number = Values.number(value);
+        if (!Values.isWhole(number)) {
+            throw InvalidValueException.notA("a whole number", value);
+        }
+        BigInteger whole = number.toBigInteger();
+        if (whole.bitLength() >= bits) {
+            throw new InvalidValueException("a number too large for an integer of " + bits + " bits");
+        }
+        return Long.toString(whole.longValue());
+    }
+
+    @Override
+    public boolean takesUnchanged(ColumnType source) {
+        return source instanceof IntegerType other && other.bits <= bits;
+    }
+}

@@ -1,0 +1,111 @@
+package io.rowcast.database;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.RowReader;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A source's triggers and the change table that they fill. One thread uses it at a time.
+ *
+ * <p>The log keeps no memory of its own. It hands out two kinds of opaque text, which the journal stores and hands
+ * back: a checkpoint says which changes have been drained, and a table's mark says how the table and its triggers
+ * stood, so that a change to either is noticed.
+ */
+public interface ChangeLog extends AutoCloseable {
+    /** The epoch of the installed capture; empty if there is none. Refuses a format newer than it knows. */
+    Optional<String> epoch();
+
+    /**
+     * Creates the change table, in one transaction. Repeating it with the same epoch changes nothing.
+     *
+     * @return the checkpoint from before any change
+     */
+    String install(String epoch);
+
+    /**
+     * Puts triggers on a table, replacing any left by an interrupted call. Changes recorded for the table before this
+     * call are never drained. Fails as transient if the table no longer has these columns.
+     */
+    Followed follow(Table table);
+
+    /** Removes a table's triggers, if it and they are still there. */
+    void forget(Followed table);
+
+    /** Removes everything that any capture created in this link. Needs no checkpoint, and is harmless to repeat. */
+    void uninstall();
+
+    /** A cheap look at whether anything was committed after the checkpoint. When in doubt, true. */
+    boolean hasChanges(String checkpoint);
+
+    /**
+     * Takes a snapshot. Fails as broken if the source is not the one that the epoch and checkpoint describe.
+     *
+     * @param toScan tables that will be read through {@link Drain#rows}; when there are any, the drain has a
+     *     connection of its own, may pass to another thread once claimed, and outlives later drains
+     */
+    Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan);
+
+    /**
+     * Deletes changes up to a checkpoint that the journal has made durable. It is called after each drain and now and
+     * then when idle, and the engine may put the work off unless it is {@code thorough}.
+     */
+    void purge(String checkpoint, boolean thorough);
+
+    @Override
+    void close();
+
+    /** A captured table, as it was when capture began. */
+    record Followed(Table table, String mark) {}
+
+    /** The changes not yet drained, and the bytes that the change table takes. */
+    record Held(long changes, long bytes, Optional<Instant> oldest) {
+        public static final Held NOTHING = new Held(0, 0, Optional.empty());
+    }
+
+    /**
+     * A change as a trigger recorded it. Triggers fire after the fact, so the changes of one statement, and of the
+     * statements nested in it, may be recorded out of order.
+     *
+     * @param statement equal for all changes of one outermost statement; other statements may share it
+     * @param depth less than that of an earlier record of the statement only if this one may have happened first
+     * @param epochMillis when the statement ran
+     */
+    record Recorded(Change change, long statement, int depth, long epochMillis) {}
+
+    /** One snapshot of the source, with the changes committed between a checkpoint and it. */
+    interface Drain extends AutoCloseable {
+        /**
+         * The tables whose changes can no longer be trusted, each with the reason as a clause that names the table:
+         * its columns changed, it was dropped, rebuilt or renamed, or a trigger is gone.
+         */
+        Map<TableName, String> breaks();
+
+        /** New marks for tables that changed in harmless ways. */
+        Map<TableName, String> marks();
+
+        /**
+         * Sends the changes of the unbroken tables in recorded order, in bounded memory, each with the very {@link
+         * Table} object of its {@link Followed}. Repeating it gives the same.
+         */
+        void sendTo(Consumer<Recorded> receiver);
+
+        /**
+         * Gives this snapshot's checkpoint, after {@link #sendTo}, or empty if the old one should stay because nothing
+         * was recorded. Once it returns, restoring the source to before the snapshot is noticed. The old checkpoint
+         * stays valid until the new one is purged.
+         */
+        Optional<String> claim();
+
+        /** Reads tables at this snapshot. Closing the reader closes the drain. */
+        RowReader rows();
+
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,63 @@
+package io.rowcast.database;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One link to a SQL database. It is safe for several threads, connects on first use, and reports every failure as a
+ * {@link RowcastException}. Rowcast's own objects have names that begin with {@code rowcast_}.
+ */
+public interface Database extends AutoCloseable {
+    /** The name that {@link Table#engine} holds. */
+    String engine();
+
+    /** The user's tables in every schema: neither views, partitions nor Rowcast's own. */
+    List<TableName> tableNames();
+
+    /** The link's own schema, which {@link TableName} leaves empty. */
+    String schema();
+
+    /** The name that a table called so in another database, or in the configuration, has here. */
+    TableName localName(TableName name);
+
+    /** The definitions of those of these tables that exist. */
+    Map<TableName, Table> describe(Collection<TableName> names);
+
+    /** What stands in the way of capturing and reading these tables. Changes nothing. */
+    List<Problem> checkSource(List<Table> tables);
+
+    /** What capturing these tables does to the database, or cannot do, that its owner should know beforehand. */
+    List<String> sourceNotes(List<Table> tables);
+
+    /** The statements that would set up the capture of these tables, for showing to a person. */
+    List<String> captureStatements(List<Table> tables);
+
+    /** What stands in the way of writing to the {@code existing} tables and creating the {@code missing}. */
+    List<Problem> checkTarget(List<Table> existing, List<Table> missing);
+
+    /**
+     * These tables, defined in any engine's terms, as this database would create them: with its own types, and with
+     * the defaults, formulas and indexes that carry over. The names and order of tables and columns stay.
+     */
+    List<Table> adopt(List<Table> tables);
+
+    /** The statements that create adopted tables, which may refer to one another and to existing ones. */
+    List<String> createStatements(List<Table> adopted);
+
+    /** Takes the sole right to capture from this link, until the log is closed. Creates nothing. */
+    ChangeLog openChangeLog();
+
+    /** What the change table holds; zeroes if there is none. Works while another process has the log open. */
+    ChangeLog.Held held(@Nullable String checkpoint);
+
+    /** A connection for one stream's writes. Creates nothing. */
+    TargetSession openTarget();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,92 @@
+package io.rowcast.database;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Position;
+import io.rowcast.core.Row;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.TableName;
+import io.rowcast.core.Write;
+import io.rowcast.core.role.RowReader;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection to a target, always inside a transaction that {@link #commit} or {@link #rollback} ends. Constraints
+ * stay on, and commits are durable. As a reader it sees its own writes; closing it rolls back.
+ *
+ * <p>The rows of one call all leave the same fields unset, and on a keyed table no key appears in two of them. A call
+ * that the database refuses throws {@link RefusedException}, and may have done part of its work: roll back to a
+ * savepoint.
+ */
+public interface TargetSession extends RowReader {
+    /** The stream's position, if any. Refuses a format newer than it knows. Takes no write lock. */
+    Optional<Position> position(StreamId stream);
+
+    /**
+     * Stores a position if the stored one is {@code from}, creating the position table when {@code from} is null. It
+     * waits for another transaction that is moving the same position.
+     *
+     * @return whether it was stored
+     */
+    boolean movePosition(StreamId stream, @Nullable Position from, Position to);
+
+    /** Removes the stream's position, and the position table with the last one. */
+    void removePosition(StreamId stream);
+
+    /** Runs what {@link Database#createStatements} gave. */
+    void create(List<String> statements);
+
+    /** What the target does of its own accord when these tables are written. */
+    Reactions reactions(Collection<TableName> tables);
+
+    /** Lets every constraint that allows it wait for the end of this transaction, or checks them all at once. */
+    void deferConstraints(boolean defer);
+
+    /** Whether {@link #deferConstraints} reaches this foreign key. */
+    boolean canDefer(ForeignKey key);
+
+    /** Inserts rows, which need not fit in memory. Unset columns get their defaults. */
+    void insert(Destination destination, Iterator<Row> rows);
+
+    /**
+     * Finds each row by the identity of its {@code before}, and writes the set fields of its {@code after}. Without a
+     * key, each update takes one row that no other update of the call takes.
+     *
+     * @return for each update, the number of rows that it found
+     */
+    int[] update(Destination destination, List<Write.Update> updates);
+
+    /**
+     * Deletes the rows that have these rows' identities. Without a key, each takes one row.
+     *
+     * @return for each row, the number of rows that it found
+     */
+    int[] delete(Destination destination, List<Row> rows);
+
+    /** Writes the set fields to every row. */
+    void updateAll(Destination destination, Row row);
+
+    /** Removes the rows of these tables, given children first, as one step. */
+    void deleteAll(List<Destination> destinations);
+
+    /** Runs the work, and undoes it if it throws {@link RefusedException}, which is returned. Calls may nest. */
+    Optional<RefusedException> attempt(Runnable work);
+
+    /** Throws {@link RefusedException} if a deferred constraint fails; then roll back. */
+    void commit();
+
+    void rollback();
+
+    /**
+     * A target's own reactions to writes.
+     *
+     * @param triggered the tables that have triggers or rules other than Rowcast's
+     * @param references the foreign keys, of any table, that refer to the tables asked about
+     */
+    record Reactions(Set<TableName> triggered, List<ForeignKey> references) {}
+}
