@@ -1,0 +1,120 @@
+package io.rowcast.testkit;
+
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A PostgreSQL server of its own, on a loopback port, that asks for passwords. It is removed when the JVM exits. */
+public final class PostgresServer implements AutoCloseable {
+    private final String superuserPassword = UUID.randomUUID().toString();
+    private final int port = freePort();
+    private final AtomicInteger names = new AtomicInteger();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final PostgresHost host;
+
+    private PostgresServer(boolean docker, Map<String, String> settings) {
+        host = docker
+                ? new DockerPostgres(port, superuserPassword, settings)
+                : new LocalPostgres(port, superuserPassword, settings);
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    }
+
+    /** In a container where a Docker engine answers, unless {@code ROWCAST_TEST_SERVERS=local}; otherwise local. */
+    public static PostgresServer start(Map<String, String> settings) {
+        boolean local = "local".equals(System.getenv("ROWCAST_TEST_SERVERS"));
+        return new PostgresServer(!local && DockerPostgres.available(), settings);
+    }
+
+    /** From Debian's binaries, never in a container. */
+    public static PostgresServer startLocal(Map<String, String> settings) {
+        return new PostgresServer(false, settings);
+    }
+
+    /** One server for the whole JVM, fast rather than durable, and in an awkward zone. Never stop it. */
+    public static PostgresServer shared() {
+        return Shared.SERVER;
+    }
+
+    private static final class Shared {
+        static final PostgresServer SERVER = start(Map.of(
+                "fsync", "off",
+                "full_page_writes", "off",
+                "max_connections", "300",
+                "timezone", "Asia/Kolkata"));
+    }
+
+    private static int freePort() {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    public String host() {
+        return host.address();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** The maintenance database, as the superuser. */
+    public PostgresDatabase superuser() {
+        return new PostgresDatabase(this, "postgres", "postgres", superuserPassword);
+    }
+
+    /** A new, empty database, as the ordinary role that owns it. */
+    public PostgresDatabase createDatabase() {
+        String name = "database_" + names.incrementAndGet();
+        PostgresDatabase database = createRole(name);
+        superuser().execute("CREATE DATABASE " + name + " OWNER " + database.user());
+        return database;
+    }
+
+    /** The named database, as a new role that has been granted nothing. */
+    public PostgresDatabase createRole(String database) {
+        String role = "role_" + names.incrementAndGet();
+        String password = UUID.randomUUID().toString();
+        superuser().execute("CREATE ROLE " + role + " LOGIN PASSWORD '" + password + "'");
+        return new PostgresDatabase(this, database, role, password);
+    }
+
+    /** Ends every session and stops; the data and the port are kept for {@link #resume}. */
+    public void stop() {
+        host.stop();
+    }
+
+    /** Starts a stopped server, and returns when it answers. */
+    public void resume() {
+        host.start();
+        await().atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .untilAsserted(() -> superuser().execute("SELECT 1"));
+    }
+
+    public void restart() {
+        stop();
+        resume();
+    }
+
+    List<String> client(String program) {
+        return host.client(program);
+    }
+
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            host.remove();
+        }
+    }
+}
