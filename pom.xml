@@ -26,6 +26,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- ./rowcast sets an earlier phase, which spares it the tests and their dependencies. -->
+    <jar.phase>package</jar.phase>
   </properties>
 
   <dependencyManagement>
@@ -141,6 +143,12 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <executions>
+            <execution>
+              <id>default-jar</id>
+              <phase>${jar.phase}</phase>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
