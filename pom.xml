@@ -21,6 +21,7 @@
     <module>node</module>
     <module>cli</module>
     <module>testkit</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.rowcast</groupId>
+    <artifactId>rowcast</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>rowcast-bench</artifactId>
+  <description>Times the program beside PostgreSQL's own ways of copying rows</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-testkit</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+  </dependencies>
+</project>
