@@ -1,0 +1,156 @@
+package io.rowcast.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Drives the program as its user does: by a configuration file and commands. No command may leak a secret. */
+public final class Rowcast implements AutoCloseable {
+    private final Program program;
+    private final Path folder;
+    private final Map<String, String> links = new LinkedHashMap<>();
+    private final Map<String, String> environment = new ConcurrentHashMap<>();
+    private final List<Runnable> endings = new ArrayList<>();
+    private final String capture;
+
+    /** @param capture how every pipe captures its source */
+    public Rowcast(Program program, Path folder, String capture) {
+        this.program = program;
+        this.folder = folder;
+        this.capture = capture;
+    }
+
+    public Path configuration() {
+        return folder.resolve("rowcast.yaml");
+    }
+
+    public Path state() {
+        return folder.resolve(".rowcast");
+    }
+
+    /** Adds or replaces a link, from the next call of {@link #pipes} on. */
+    public void link(String name, String settings, Map<String, String> secrets) {
+        links.put(name, settings);
+        environment.putAll(secrets);
+    }
+
+    /** Writes a configuration with these pipes, each as {@code NAME: SETTINGS} in YAML's flow style without braces. */
+    public void pipes(String... pipes) {
+        StringBuilder text = new StringBuilder("links:\n");
+        links.forEach((name, settings) -> text.append("  %s: %s\n".formatted(name, settings)));
+        text.append("pipes:\n");
+        for (String pipe : pipes) {
+            String[] parts = pipe.split(": ", 2);
+            text.append("  %s: {capture: %s, %s}\n"
+                    .formatted(parts[0], capture, parts[1].strip().replace("\n", "\n    ")));
+        }
+        configure(text.toString());
+    }
+
+    public void configure(String text) {
+        try {
+            Files.writeString(configuration(), text);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** Runs a command on the configuration. */
+    public Outcome command(String... arguments) {
+        return bare(configured(arguments).toArray(String[]::new));
+    }
+
+    /** Runs exactly these arguments. */
+    public Outcome bare(String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int status =
+                program.entry().run(arguments, Map.copyOf(environment), new PrintWriter(out), new PrintWriter(err));
+        return inspect(new Outcome(status, out.toString(), err.toString()));
+    }
+
+    public Outcome runOnce() {
+        return command("run", "--once");
+    }
+
+    /** Starts {@code run} in this JVM. */
+    public Background<Outcome> start() {
+        Background<Outcome> node = new Background<>(() -> command("run"));
+        endings.add(node::stop);
+        return node;
+    }
+
+    /** Starts a command in a JVM of its own. */
+    public Jvm spawn(List<String> javaOptions, String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // A killed JVM would leave the SQLite driver's native library behind.
+        command.add("-Djava.io.tmpdir=" + folder);
+        command.addAll(javaOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.mainClass()));
+        command.addAll(configured(arguments));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        Jvm jvm = new Jvm(builder, folder, this::inspect);
+        endings.add(jvm::kill);
+        return jvm;
+    }
+
+    /** The same, in a JVM that is set up to start quickly. */
+    public Jvm spawn(String... arguments) {
+        return spawn(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), arguments);
+    }
+
+    /** Returns when the running node has applied all that has been committed. */
+    public void awaitInStep() {
+        command("wait", "--timeout", Long.toString(Patience.LIMIT.toSeconds())).assertExit(0);
+    }
+
+    /** What {@code status} says of one stream. */
+    public JsonNode stream(String pipe, String target) {
+        JsonNode status = command("status", "--json").json();
+        for (JsonNode stream : status.path("streams")) {
+            if (stream.path("pipe").asText().equals(pipe)
+                    && stream.path("target").asText().equals(target)) {
+                return stream;
+            }
+        }
+        throw new AssertionError("no stream of pipe " + pipe + " to " + target + " in " + status);
+    }
+
+    public String stateOf(String pipe, String target) {
+        return stream(pipe, target).path("state").asText();
+    }
+
+    private List<String> configured(String... arguments) {
+        List<String> all = new ArrayList<>(List.of(arguments));
+        all.addAll(1, List.of("-c", configuration().toString()));
+        return all;
+    }
+
+    private Outcome inspect(Outcome outcome) {
+        assertThat(outcome.printed()).as("no stack trace").doesNotContain("\tat ");
+        environment
+                .values()
+                .forEach(secret ->
+                        assertThat(outcome.printed()).as("no password").doesNotContain(secret));
+        return outcome;
+    }
+
+    /** Ends whatever is still running. */
+    @Override
+    public void close() {
+        endings.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,18 @@
+package io.rowcast.testkit.conformance;
+
+/** The whole suite. A pairing inherits it by extending {@link io.rowcast.testkit.Scenario} and implementing this. */
+public interface Conformance
+        extends ApplicationTriggerCases,
+                CommandCases,
+                ContinuityCases,
+                CrashCases,
+                CreatedTableCases,
+                FanOutCases,
+                IntoCases,
+                KeyCases,
+                LoadCases,
+                RandomWorkloadCases,
+                ReferenceCases,
+                RefusalCases,
+                SchemaChangeCases,
+                ValueCases {}
