@@ -1,0 +1,56 @@
+package io.rowcast.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A module uses only those in rows below its own, so the four stages do not know one another. */
+class ModuleOrderTest {
+    private static final List<List<String>> ROWS = List.of(
+            List.of("cli"),
+            List.of("node"),
+            List.of("capture", "router", "transform", "loader"),
+            List.of("database", "store", "script"),
+            List.of("config"),
+            List.of("core"));
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/io/rowcast/testkit/"))
+            .importPackages("io.rowcast");
+
+    static Stream<String> modules() {
+        return ROWS.stream().flatMap(List::stream);
+    }
+
+    private static String[] packages(Stream<String> modules) {
+        return modules.map(module -> "io.rowcast." + module + "..").toArray(String[]::new);
+    }
+
+    @ParameterizedTest
+    @MethodSource("modules")
+    void moduleIsUsedOnlyFromAbove(String module) {
+        Stream<String> above =
+                ROWS.stream().takeWhile(row -> !row.contains(module)).flatMap(List::stream);
+
+        classes()
+                .that()
+                .resideInAnyPackage(packages(Stream.of(module)))
+                .should()
+                .onlyHaveDependentClassesThat()
+                .resideInAnyPackage(packages(Stream.concat(above, Stream.of(module))))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyClassBelongsToAModuleOfKnownRank() {
+        classes().should().resideInAnyPackage(packages(modules())).check(PRODUCT);
+    }
+}

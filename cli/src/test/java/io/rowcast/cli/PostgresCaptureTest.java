@@ -1,0 +1,264 @@
+package io.rowcast.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.testkit.PostgresDatabase;
+import io.rowcast.testkit.PostgresServer;
+import java.io.IOException;
+import java.io.StringReader;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
+
+/** PostgreSQL's own ways of writing rows. */
+class PostgresCaptureTest extends PostgresScenario {
+    @Test
+    void copyIsCaptured() throws SQLException, IOException {
+        load(PLAIN_TABLE);
+        String lines = IntStream.range(0, 50_000).mapToObj(id -> id + "\tv\n").collect(joining());
+        source().open()
+                .connection()
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn("COPY t FROM STDIN", new StringReader(lines));
+
+        assertConverges("t");
+    }
+
+    @Test
+    void statementsThatMixKindsOfChangeAreCaptured() {
+        loadPlainTable();
+        load("""
+                MERGE INTO t USING (VALUES (1), (2), (3)) given (id) ON t.id = given.id
+                WHEN MATCHED AND t.id = 1 THEN DELETE
+                WHEN MATCHED THEN UPDATE SET v = 'merged'
+                WHEN NOT MATCHED THEN INSERT VALUES (given.id, 'new')""");
+        assertThat(target().rows("t")).containsExactly("2|merged", "3|new");
+
+        source().execute("WITH gone AS (DELETE FROM t RETURNING *) INSERT INTO t SELECT id, v || '!' FROM gone");
+        assertArrives("t", "2|merged!", "3|new!");
+    }
+
+    @Test
+    void writesAsAReplicaAreCaptured() {
+        loadPlainTable();
+        database(source())
+                .asSuperuser()
+                .execute(
+                        "SET session_replication_role = replica",
+                        "TRUNCATE t",
+                        "INSERT INTO t VALUES (3, 'c'), (4, 'd')",
+                        "UPDATE t SET v = 'x'",
+                        "DELETE FROM t WHERE id = 4");
+
+        assertArrives("t", "3|x");
+    }
+
+    @Test
+    void writerNeedsNoRightsOnRowcastsTablesAndCannotReadThem() {
+        loadPlainTable();
+        PostgresDatabase writer =
+                PostgresServer.shared().createRole(database(source()).name());
+        source().execute("GRANT INSERT ON t TO " + writer.user());
+        writer.execute("SET search_path = ''", "INSERT INTO public.t VALUES (3, 'c')");
+
+        assertThatThrownBy(() -> writer.execute("SELECT * FROM rowcast_change"))
+                .hasMessageContaining("permission denied");
+        assertConverges("t");
+    }
+
+    @Test
+    void writersTemporaryTableOfTheSameNameTakesNoChanges() {
+        loadPlainTable();
+        source().open()
+                .execute(
+                        "CREATE TEMPORARY TABLE rowcast_change (LIKE public.rowcast_change INCLUDING ALL)",
+                        "INSERT INTO t VALUES (3, 'c')");
+
+        assertConverges("t");
+    }
+
+    @Test
+    void inheritedRowsAppearOnceInTheirOwnTable() {
+        load(
+                PLAIN_TABLE,
+                "CREATE TABLE kid (n integer) INHERITS (t)",
+                "INSERT INTO t VALUES (1, 'parent'), (2, 'parent')",
+                "INSERT INTO kid VALUES (1, 'kid', 5), (3, 'kid', 6)");
+        source().execute("DELETE FROM ONLY t WHERE id = 1", "UPDATE t SET v = v || '!'", "DELETE FROM t WHERE id = 3");
+        assertArrives("ONLY t", "2|parent!");
+        assertThat(target().rows("kid")).containsExactly("1|kid!|5");
+
+        source().execute("TRUNCATE ONLY t");
+        assertArrives("kid", "1|kid!|5");
+        assertThat(target().rows("ONLY t")).isEmpty();
+    }
+
+    @Test
+    void valueStoredOutOfLineSurvivesUpdatesThatLeaveItAlone() {
+        load(
+                "CREATE TABLE d (id integer PRIMARY KEY, n integer, body text)",
+                "ALTER TABLE d ALTER body SET STORAGE EXTERNAL",
+                "INSERT INTO d VALUES (1, 1, repeat('x', 20000))");
+        source().execute(
+                        "INSERT INTO d VALUES (2, 1, repeat('y', 5000000))",
+                        "UPDATE d SET n = 2",
+                        "UPDATE d SET id = id + 10");
+
+        assertConverges("d");
+    }
+
+    @ParameterizedTest(name = "target made beforehand: {0}")
+    @ValueSource(booleans = {false, true})
+    void identityKeepsTheSourcesNumbers(boolean madeBeforehand) {
+        String table = """
+                CREATE TABLE g (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, a integer,
+                    b integer GENERATED ALWAYS AS (a * 2) STORED, n serial)""";
+        if (madeBeforehand) {
+            target().execute(table);
+        }
+        load(table, "ALTER TABLE g ALTER id RESTART 500", "INSERT INTO g (a) VALUES (1)");
+        source().execute("INSERT INTO g (a) VALUES (1)", "UPDATE g SET a = 2");
+        assertArrives("g", "500|2|4|1", "501|2|4|2");
+
+        target().addIdleTrigger("g");
+        source().execute("INSERT INTO g (a) VALUES (1)", "UPDATE g SET a = 3");
+        assertConverges("g");
+    }
+
+    @ParameterizedTest(name = "target made beforehand: {0}")
+    @ValueSource(booleans = {false, true})
+    void oneStatementShiftsKeysAndUniqueValuesUnderDeferrableConstraints(boolean madeBeforehand) {
+        String table = "CREATE TABLE s (id integer PRIMARY KEY DEFERRABLE, place integer UNIQUE DEFERRABLE, v text)";
+        if (madeBeforehand) {
+            target().execute(table);
+        }
+        load(table, "INSERT INTO s SELECT g, g, 'row ' || g FROM generate_series(1, 5) g");
+        for (String change :
+                List.of("place = place + 1", "place = 8 - place", "id = id + 1", "id = 8 - id, v = v || '!'")) {
+            source().execute("UPDATE s SET " + change);
+            assertConverges("s");
+        }
+    }
+
+    @Test
+    void instantsInARepeatedHourStayTwoKeys() {
+        load(
+                "CREATE TABLE z (at timestamptz PRIMARY KEY, n integer)",
+                "INSERT INTO z VALUES ('2024-10-27 00:30:00+00', 1), ('2024-10-27 01:30:00+00', 2)");
+        source().execute("UPDATE z SET n = 3 WHERE n = 2");
+
+        assertArrives("z", "2024-10-27 00:30:00+00|1", "2024-10-27 01:30:00+00|3");
+    }
+
+    @Test
+    void createdColumnsHaveTheSourcesTypes() {
+        load("""
+                CREATE TABLE w (a smallint, b numeric(7,3), c varchar(9), d char(2), e timestamp(3), f timestamptz,
+                    g real, h integer[], i jsonb, j uuid, k bit(3), l interval, m bytea)""");
+
+        String types = """
+                SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+                WHERE attrelid = 'w'::regclass AND attnum > 0 ORDER BY attnum""";
+        assertThat(target().query(types)).isEqualTo(source().query(types));
+    }
+
+    @Test
+    void userDefinedTypesTravelByTheirLabels() {
+        source().execute("CREATE TYPE size AS ENUM ('s', 'm', '2')");
+        target().execute("CREATE TYPE size AS ENUM ('2', 'l', 'm', 's')");
+        onBoth(
+                "CREATE DOMAIN positive AS integer CHECK (VALUE > 0)",
+                "CREATE TYPE pair AS (a integer, b text)",
+                "CREATE TABLE u (id positive PRIMARY KEY, s size, p pair)");
+        load("INSERT INTO u VALUES (1, '2', ROW(NULL, NULL))");
+        source().execute("ALTER TYPE size ADD VALUE 'l' BEFORE 's'", "INSERT INTO u VALUES (2, 'l', ROW(1, 'a\"b'))");
+
+        assertArrives("u", "1|2|(,)", "2|l|(1,\"a\"\"b\")");
+    }
+
+    @Test
+    void tablesAreFoundInTheLinksSchemaAndByQualifiedName() {
+        onBoth("CREATE SCHEMA \"Sales\"");
+        source().execute("CREATE SCHEMA app");
+        target().execute("CREATE SCHEMA mirror");
+        rowcast().link("source", source().settings().replace("{url", "{schema: app, url"), Map.of());
+        rowcast().link("target", target().settings().replace("{url", "{schema: mirror, url"), Map.of());
+        pipe("tables: [t, Sales.t]");
+        load(
+                "CREATE TABLE app.t (a integer)",
+                "CREATE TABLE \"Sales\".t (b text)",
+                "CREATE TABLE public.t (c integer)");
+        source().execute(
+                        "INSERT INTO app.t VALUES (1)",
+                        "INSERT INTO \"Sales\".t VALUES ('b')",
+                        "INSERT INTO public.t VALUES (3)");
+
+        assertArrives("mirror.t", "1");
+        assertThat(target().rows("\"Sales\".t")).containsExactly("b");
+        assertThat(target().count("mirror.rowcast_position")).isOne();
+        assertThat(source().count("app.rowcast_change")).isZero();
+    }
+
+    @Test
+    void checkNamesALargeObjectColumn() {
+        source().execute(
+                        "CREATE TABLE d (id integer PRIMARY KEY, scan oid)",
+                        "INSERT INTO d VALUES (1, lo_from_bytea(0, '\\x0102'))");
+
+        assertThat(rowcast().command("check").assertExit(0).printed()).contains("scan", "large object");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'unseen'",
+                "ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'unseen'; ALTER TABLE t ENABLE TRIGGER USER",
+                "ALTER TABLE t ALTER v TYPE varchar(200) USING upper(v)",
+                "ALTER TABLE t ALTER id TYPE bigint",
+                "ALTER TABLE t DROP v",
+                "ALTER TABLE t DROP v, ADD v varchar(200)"
+            })
+    void changeThatCaptureCannotFollowIsABreak(String change) {
+        loadPlainTable();
+        source().execute(change, "INSERT INTO t (id) VALUES (3)");
+
+        assertBreaks();
+        assertThat(target().rows("t")).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void dropPlusAddNeverShiftsValuesIntoOtherColumns() {
+        load("CREATE TABLE w (id integer PRIMARY KEY, a text, b text)");
+        source().execute(
+                        "INSERT INTO w VALUES (1, 'A', 'B')",
+                        "ALTER TABLE w DROP a, ADD a text",
+                        "INSERT INTO w (id, a, b) VALUES (2, 'A', 'B')");
+
+        assertBreaks();
+        assertThat(target().rows("w")).isSubsetOf("1|A|B");
+    }
+
+    @Test
+    void columnDroppedBeforeCaptureLeavesNoGap() {
+        load("CREATE TABLE w (id integer PRIMARY KEY, a text, b text)", "ALTER TABLE w DROP a");
+        source().execute("INSERT INTO w VALUES (1, 'B')");
+
+        assertArrives("w", "1|B");
+    }
+
+    @Test
+    void rewriteThatKeepsTheRowsIsNoBreak() {
+        loadPlainTable();
+        source().execute("VACUUM FULL", "CLUSTER t USING t_pkey", "INSERT INTO t VALUES (3, 'c')");
+
+        assertConverges("t");
+    }
+}

@@ -1,0 +1,152 @@
+package io.rowcast.cli;
+
+import static io.rowcast.testkit.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.testkit.Background;
+import io.rowcast.testkit.Fixture;
+import io.rowcast.testkit.Jvm;
+import io.rowcast.testkit.Outcome;
+import io.rowcast.testkit.Session;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a PostgreSQL target refuses, and failures at exact moments of a write to it. */
+class PostgresTargetTest extends PostgresScenario {
+    private static void createCycle(Fixture database, String deferrable) {
+        database.execute(
+                "CREATE TABLE store (id integer PRIMARY KEY, manager integer NOT NULL)",
+                "CREATE TABLE staff (id integer PRIMARY KEY, store integer NOT NULL CONSTRAINT works_at REFERENCES store)",
+                "ALTER TABLE store ADD CONSTRAINT managed_by FOREIGN KEY (manager) REFERENCES staff " + deferrable);
+    }
+
+    private void fillCycleOfRequiredColumns() {
+        createCycle(source(), "");
+        source().execute("WITH first AS (INSERT INTO store VALUES (1, 10)) INSERT INTO staff VALUES (10, 1)");
+    }
+
+    @Test
+    void cycleOfRequiredColumnsLoadsIntoCreatedTables() {
+        fillCycleOfRequiredColumns();
+
+        assertConverges("store", "staff");
+        assertThat(target().count("pg_constraint WHERE contype = 'f' AND convalidated"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void cycleOfRequiredColumnsLoadsIfAConstraintIsDeferrable() {
+        fillCycleOfRequiredColumns();
+        createCycle(target(), "DEFERRABLE");
+
+        assertConverges("store", "staff");
+    }
+
+    @Test
+    void cycleThatCannotLoadIsRefusedBeforeAnyWrite() {
+        fillCycleOfRequiredColumns();
+        createCycle(target(), "");
+        source().execute("CREATE TABLE aside AS SELECT 1 AS a");
+
+        rowcast().runOnce().assertFails(2, "works_at", "managed_by");
+        assertThat(target().objects()).doesNotContain("aside", "rowcast_position");
+    }
+
+    @ParameterizedTest(name = "{0} {1} into {2}")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            bigint    | 4294967295                   | integer
+            numeric   | 1.005                        | numeric(5,2)
+            numeric   | 2.5                          | integer
+            float8    | 0.30000000000000004          | real
+            text      | 'abc   '                     | varchar(3)
+            timestamp | '2024-01-15 12:00:00.000120' | timestamp(3)
+            timestamp | '2024-01-15 12:00:00'        | date
+            """)
+    void valueThatANarrowerColumnWouldAlterStops(String type, String literal, String narrower) {
+        target().execute("CREATE TABLE t (id integer PRIMARY KEY, awkward " + narrower + ")");
+        load("CREATE TABLE t (id integer PRIMARY KEY, awkward " + type + ")");
+        source().execute("INSERT INTO t VALUES (7, " + literal + ")");
+        assertStops("table t, key (id=7)", "awkward");
+
+        target().execute("ALTER TABLE t ALTER awkward TYPE " + type);
+        assertConverges("t");
+    }
+
+    @Test
+    void batchCommittedButNeverAcknowledgedIsNotAppliedAgain() {
+        load("CREATE TABLE k (a integer)");
+        Session gate = holdCommitOf("k", "NEW.a = 1000");
+        source().execute("INSERT INTO k SELECT generate_series(1, 1000)");
+        Jvm node = rowcast().spawn("run");
+        awaitHeldCommit();
+        node.kill();
+        gate.close();
+        eventually(() -> assertThat(target().count("k")).isEqualTo(1000));
+
+        assertConverges("k");
+    }
+
+    @Test
+    void loadKilledAtACommitResumesWithWhatChangedMeanwhile() {
+        onBoth(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t)");
+        source().execute(
+                        "INSERT INTO t SELECT g, 'v' FROM generate_series(1, 5000) g",
+                        "INSERT INTO c VALUES (3), (3), (4)");
+        Session gate = holdCommitOf("t", "NEW.id = 2500");
+        Jvm node = rowcast().spawn("run");
+        awaitHeldCommit();
+        assertThat(rowcast().stateOf("main", "target")).isEqualTo("loading");
+        node.kill();
+        gate.close();
+        eventually(() -> assertThat(target().count("t")).isPositive());
+        source().execute(
+                        "DELETE FROM t WHERE id = 1",
+                        "UPDATE t SET v = 'later' WHERE id = 2",
+                        "DELETE FROM c WHERE t = 4");
+
+        assertConverges("t", "c");
+    }
+
+    @Test
+    void tableRewrittenDuringALoadIsNeverTakenForEmpty() {
+        onBoth(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t)");
+        source().execute("INSERT INTO t VALUES (1, 'a')", "INSERT INTO c VALUES (1)");
+        Session gate = holdCommitOf("t", "true");
+        Background<Outcome> load = new Background<>(rowcast()::runOnce);
+        awaitHeldCommit();
+        Session application = source().open();
+        Background<Boolean> rewrite = new Background<>(() -> {
+            application.execute("ALTER TABLE c SET UNLOGGED");
+            return true;
+        });
+        eventually(() ->
+                assertThat(rewrite.isDone() || waitingSessions(source()) > 0).isTrue());
+        gate.close();
+        rewrite.finish();
+
+        Outcome outcome = load.finish();
+        if (outcome.status() == 0) {
+            assertThat(target().rows("c")).containsExactly("1");
+        } else {
+            outcome.assertFails(3, "break in continuity");
+        }
+    }
+
+    @Test
+    void connectionsCutUnderARunningNodeLoseNothing() {
+        load("CREATE TABLE k (a integer)");
+        Background<Outcome> node = rowcast().start();
+        for (int round = 0; round < 3; round++) {
+            rowcast().awaitInStep();
+            source().execute("INSERT INTO k VALUES (1)");
+            onBoth("""
+                    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                    WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()""");
+        }
+        rowcast().awaitInStep();
+
+        assertThat(target().rows("k")).containsExactly("1", "1", "1");
+        node.stop().assertExit(0);
+    }
+}
