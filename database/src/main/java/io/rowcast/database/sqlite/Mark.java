@@ -1,0 +1,65 @@
+package io.rowcast.database.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.database.Json;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * How a table stood when its triggers were made, as digests.
+ *
+ * @param uniqueIndexes those in which the triggers watch for REPLACE
+ */
+record Mark(int tableId, String definition, List<String> uniqueIndexes, String triggers) {
+    private static final int DIGEST_BYTES = 12;
+
+    static Mark of(TableLayout table, int tableId) {
+        return new Mark(
+                tableId,
+                definition(table),
+                table.uniqueIndexes().stream()
+                        .map(index -> digest(Stream.of(index.definition())))
+                        .toList(),
+                digest(new Triggers(table, tableId).statements().stream()));
+    }
+
+    static Mark parse(String text) {
+        return Json.read(text, Mark.class);
+    }
+
+    /** Leaves out what foreign keys refer to, which SQLite rewrites when a parent is renamed. */
+    private static String definition(TableLayout table) {
+        List<String> parts = new ArrayList<>();
+        for (Phrase item : table.body().items()) {
+            for (int at = 0; at < item.size(); at++) {
+                parts.add(item.slice(at, at + 1).sql());
+                if (item.hasAt(at, "REFERENCES")) {
+                    at += item.hasAt(at + 2, "(") ? 2 : 1;
+                }
+            }
+        }
+        parts.add(table.body().slice(1, table.body().size()).sql());
+        return digest(IntStream.range(0, parts.size()).mapToObj(i -> i + " " + parts.get(i)));
+    }
+
+    /** A digest of these texts, whatever their order. */
+    static String digest(Stream<String> texts) {
+        try {
+            byte[] joined = texts.sorted().collect(joining("\0")).getBytes(UTF_8);
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(joined), 0, DIGEST_BYTES);
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    String text() {
+        return Json.write(this);
+    }
+}

@@ -1,0 +1,67 @@
+package io.rowcast.database.sqlite;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.RefusedException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Finds a row that breaks a foreign key, since SQLite's own error names neither row nor table. */
+final class Orphans {
+    private Orphans() {}
+
+    /** Looks at the foreign keys from and to these tables. */
+    static Optional<RefusedException> find(Connection connection, Collection<TableName> tables) throws SQLException {
+        Catalog catalog = new Catalog(connection);
+        Set<ForeignKey> keys = new LinkedHashSet<>();
+        for (TableName name : tables) {
+            catalog.table(name.name()).ifPresent(table -> keys.addAll(table.foreignKeys()));
+        }
+        keys.addAll(catalog.referencesTo(tables));
+        for (ForeignKey key : keys) {
+            Optional<String> orphan =
+                    orphan(connection, catalog.table(key.child().name()).orElseThrow(), key);
+            if (orphan.isPresent()) {
+                return Optional.of(new RefusedException(
+                        RefusedException.Rule.FOREIGN_KEY,
+                        "FOREIGN KEY constraint failed: %s refers by (%s) to a row that table %s does not have"
+                                .formatted(orphan.get(), String.join(", ", key.columns()), key.parent())));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> orphan(Connection connection, Table child, ForeignKey key) throws SQLException {
+        List<String> references = key.columns().stream()
+                .map(name -> Clauses.column(Clauses.ROW, name))
+                .toList();
+        String sql = "%s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s AS parent WHERE %s) LIMIT 1"
+                .formatted(
+                        TableScan.query(child, child.key()),
+                        Clauses.all(references.stream().map(column -> column + " IS NOT NULL")),
+                        Sql.quote(key.parent().name()),
+                        Clauses.all(IntStream.range(0, references.size())
+                                .mapToObj(i -> Clauses.column(
+                                                "parent", key.parentColumns().get(i)) + " = +" + references.get(i))));
+        List<Column> shown = child.key().stream().map(child::column).toList();
+        return Sql.first(
+                connection,
+                sql,
+                row -> Destination.describe(
+                        child.name(),
+                        shown,
+                        IntStream.range(0, shown.size()).toArray(),
+                        Cells.row(row, 1, shown.size(), new RowBuilder())));
+    }
+}

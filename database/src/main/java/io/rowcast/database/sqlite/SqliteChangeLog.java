@@ -1,0 +1,230 @@
+package io.rowcast.database.sqlite;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.ChangeLog;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A SQLite source's triggers and change table. A drain only reads, so it cannot get in the application's way. */
+final class SqliteChangeLog implements ChangeLog {
+    /** Room for most tables; the change table widens for the rest. */
+    static final int FIRST_WIDTH = 8;
+
+    private final SqliteFile file;
+
+    /** What the last inspection that found nothing looked at. */
+    private @Nullable Inspected sound;
+
+    private List<Followed> outdated = List.of();
+    private @Nullable Watch watch;
+
+    private record Inspected(@Nullable Object file, long schemaVersion, List<String> marks) {}
+
+    /** It stays open, since SQLite locks the whole file for a moment when its last connection closes. */
+    private record Watch(@Nullable Object file, Connection connection, PreparedStatement newest) {}
+
+    SqliteChangeLog(SqliteFile file) {
+        this.file = file;
+    }
+
+    @Override
+    public Optional<String> epoch() {
+        return file.read(CaptureTables::epoch);
+    }
+
+    @Override
+    public String install(String epoch) {
+        if (epoch().isEmpty()) {
+            file.errors().run(() -> {
+                try (Connection connection = file.connect()) {
+                    file.useWriteAheadLog(connection);
+                }
+            });
+        }
+        return file.write(connection -> {
+            if (CaptureTables.epoch(connection).isEmpty()) {
+                removeAll(connection);
+                CaptureTables.create(connection, epoch, FIRST_WIDTH);
+            }
+            requireEpoch(connection, epoch);
+            return CaptureTables.start(connection).text();
+        });
+    }
+
+    @Override
+    public Followed follow(Table table) {
+        return file.write(connection -> {
+            Catalog catalog = new Catalog(connection);
+            TableLayout layout = catalog.layout(table.name().name())
+                    .filter(found -> found.columns().equals(table.columns()))
+                    .orElseThrow(() -> new RowcastException(
+                            RowcastException.Kind.TRANSIENT,
+                            file + ": table " + table.name() + " changed while its capture was being set up",
+                            "try again"));
+            List<Problem> problems = Checks.ofCapture(file, layout);
+            if (!problems.isEmpty()) {
+                throw RowcastException.setup(problems);
+            }
+            Triggers.drop(
+                    connection,
+                    catalog.schema().triggers().stream()
+                            .filter(trigger -> trigger.isOwn() && trigger.isOn(layout.name()))
+                            .toList());
+            int tableId = CaptureTables.enrol(connection, layout.columns().size());
+            new Triggers(layout, tableId).create(connection);
+            return new Followed(table, Mark.of(layout, tableId).text());
+        });
+    }
+
+    @Override
+    public void forget(Followed table) {
+        int tableId = Mark.parse(table.mark()).tableId();
+        file.edit(connection -> Triggers.drop(connection, Triggers.installed(new SchemaEntries(connection), tableId)));
+    }
+
+    @Override
+    public void uninstall() {
+        stopWatching();
+        file.edit(connection -> {
+            // Refuses a newer format, which may have objects that this version would leave behind.
+            CaptureTables.epoch(connection);
+            removeAll(connection);
+        });
+    }
+
+    private static void removeAll(Connection connection) throws SQLException {
+        Triggers.drop(
+                connection,
+                new SchemaEntries(connection)
+                        .triggers().stream().filter(SchemaEntries.Entry::isOwn).toList());
+        for (String table : List.of(CaptureTables.CHANGE, CaptureTables.CONFLICT, CaptureTables.CAPTURE)) {
+            Sql.execute(connection, "DROP TABLE IF EXISTS " + table);
+        }
+    }
+
+    @Override
+    public boolean hasChanges(String checkpoint) {
+        try (ResultSet newest = watch().newest().executeQuery()) {
+            return !newest.next() || !Checkpoint.of(newest).equals(Checkpoint.parse(checkpoint));
+        } catch (SQLException doubt) {
+            stopWatching();
+            return true;
+        }
+    }
+
+    private Watch watch() throws SQLException {
+        Object identity = file.identity();
+        if (watch == null || !Objects.equals(watch.file(), identity)) {
+            stopWatching();
+            Connection connection = file.connect();
+            try {
+                watch = new Watch(identity, connection, connection.prepareStatement(Checkpoint.NEWEST));
+            } catch (SQLException failure) {
+                connection.close();
+                throw failure;
+            }
+        }
+        return watch;
+    }
+
+    private void stopWatching() {
+        Watch open = watch;
+        watch = null;
+        if (open != null) {
+            file.errors().run(open.connection()::close);
+        }
+    }
+
+    @Override
+    public Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
+        Checkpoint from = Checkpoint.parse(checkpoint);
+        return file.errors().get(() -> {
+            Connection connection = file.connect();
+            try {
+                Sql.execute(connection, "BEGIN");
+                requireEpoch(connection, epoch);
+                Checkpoint to = newestAfter(connection, from);
+                return new SqliteDrain(connection, file.errors(), from, to, tables, inspect(connection, tables));
+            } catch (SQLException | RuntimeException failure) {
+                SqliteFile.rollBack(connection);
+                connection.close();
+                throw failure;
+            }
+        });
+    }
+
+    private void requireEpoch(Connection connection, String epoch) throws SQLException {
+        Optional<String> installed = CaptureTables.epoch(connection);
+        if (installed.isEmpty() || !SchemaEntries.hasTable(connection, CaptureTables.CHANGE)) {
+            throw RowcastException.broken(file + " no longer has its change table");
+        } else if (!installed.get().equals(epoch)) {
+            throw RowcastException.broken(file + " is captured for another state folder");
+        }
+    }
+
+    private Checkpoint newestAfter(Connection connection, Checkpoint from) throws SQLException {
+        if (!from.existsIn(connection)) {
+            throw RowcastException.broken(
+                    file + " lacks the last change that was drained, so it or the state folder was restored");
+        }
+        Checkpoint newest = Sql.one(connection, Checkpoint.NEWEST, Checkpoint::of);
+        long rows = Sql.one(
+                connection, "SELECT count(*) FROM rowcast_change WHERE id > ?", row -> row.getLong(1), from.id());
+        if (rows != newest.id() - from.id()) {
+            throw RowcastException.broken(file + " has had rows deleted from its change table");
+        }
+        return newest;
+    }
+
+    private Inspection inspect(Connection connection, List<Followed> tables) throws SQLException {
+        Inspected now = new Inspected(
+                file.identity(),
+                Sql.one(connection, "PRAGMA schema_version", row -> row.getLong(1)),
+                tables.stream().map(Followed::mark).toList());
+        if (now.equals(sound)) {
+            return Inspection.UNCHANGED;
+        }
+        Inspection inspection = Inspection.of(new Catalog(connection), tables);
+        sound = inspection.equals(Inspection.UNCHANGED) ? now : null;
+        outdated = inspection.outdated();
+        return inspection;
+    }
+
+    @Override
+    public void purge(String checkpoint, boolean thorough) {
+        if (!outdated.isEmpty()) {
+            file.edit(this::renewOutdatedTriggers);
+            outdated = List.of();
+        }
+        new Purger(file).purge(Checkpoint.parse(checkpoint), thorough);
+    }
+
+    /** Without the index that they search, the triggers would scan the table at each of the application's writes. */
+    private void renewOutdatedTriggers(Connection connection) throws SQLException {
+        Catalog catalog = new Catalog(connection);
+        Inspection inspection = Inspection.of(catalog, outdated);
+        for (Followed followed : inspection.outdated()) {
+            TableName name = followed.table().name();
+            if (!inspection.breaks().containsKey(name)) {
+                int tableId = Mark.parse(followed.mark()).tableId();
+                Triggers.drop(connection, Triggers.installed(catalog.schema(), tableId));
+                new Triggers(catalog.layout(name.name()).orElseThrow(), tableId).create(connection);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        stopWatching();
+    }
+}

@@ -1,0 +1,83 @@
+package io.rowcast.database.sqlite;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.database.ChangeLog;
+import java.sql.Connection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One read transaction on a source. It owns its connection, and writes nothing. */
+final class SqliteDrain implements ChangeLog.Drain, RowReader {
+    private final Connection connection;
+    private final SqliteErrors errors;
+    private final Checkpoint from;
+    private final Checkpoint to;
+    private final Inspection inspection;
+    private final Map<Integer, Table> unbroken = new HashMap<>();
+
+    SqliteDrain(
+            Connection connection,
+            SqliteErrors errors,
+            Checkpoint from,
+            Checkpoint to,
+            List<ChangeLog.Followed> tables,
+            Inspection inspection) {
+        this.connection = connection;
+        this.errors = errors;
+        this.from = from;
+        this.to = to;
+        this.inspection = inspection;
+        for (ChangeLog.Followed followed : tables) {
+            if (!inspection.breaks().containsKey(followed.table().name())) {
+                unbroken.put(Mark.parse(followed.mark()).tableId(), followed.table());
+            }
+        }
+    }
+
+    @Override
+    public Map<TableName, String> breaks() {
+        return inspection.breaks();
+    }
+
+    @Override
+    public Map<TableName, String> marks() {
+        return inspection.marks();
+    }
+
+    @Override
+    public void sendTo(Consumer<ChangeLog.Recorded> receiver) {
+        errors.run(() -> new ChangeReader(unbroken, receiver).readAfter(connection, from.id()));
+    }
+
+    @Override
+    public Optional<String> claim() {
+        return to.equals(from) ? Optional.empty() : Optional.of(to.text());
+    }
+
+    @Override
+    public RowReader rows() {
+        return this;
+    }
+
+    @Override
+    public long estimateRows(Table table) {
+        return errors.get(() -> TableScan.count(connection, table));
+    }
+
+    @Override
+    public Scan scan(Table table, List<Column> columns) {
+        return errors.get(() -> new TableScan(connection, errors, table, columns));
+    }
+
+    @Override
+    public void close() {
+        SqliteFile.rollBack(connection);
+        errors.run(connection::close);
+    }
+}

@@ -1,0 +1,203 @@
+package io.rowcast.database.sqlite;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Position;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.Write;
+import io.rowcast.database.PositionTable;
+import io.rowcast.database.RefusedException;
+import io.rowcast.database.TargetSession;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One stream's connection to a SQLite target. The file is created at the first write. */
+final class SqliteTarget implements TargetSession {
+    private final SqliteFile file;
+    private final SqliteErrors errors;
+    private final Sql.Errors writeErrors;
+    private final TargetTransaction transaction;
+    private final IdentityHashMap<Destination, TableWriter> writers = new IdentityHashMap<>();
+    private @Nullable Statements statements;
+
+    SqliteTarget(SqliteFile file) {
+        this.file = file;
+        this.errors = file.errors();
+        this.writeErrors = errors::ofWrite;
+        this.transaction = new TargetTransaction(file);
+    }
+
+    @Override
+    public Optional<Position> position(StreamId stream) {
+        return errors.get(() -> hasPositions() ? positions().read(stream) : Optional.empty());
+    }
+
+    @Override
+    public boolean movePosition(StreamId stream, @Nullable Position from, Position to) {
+        return errors.get(() -> {
+            if (from != null && !hasPositions()) {
+                return false;
+            }
+            Connection connection = transaction.forWriting();
+            if (from == null) {
+                Sql.execute(connection, PositionTable.createStatement(PositionTable.NAME));
+            }
+            return positions().move(stream, from, to);
+        });
+    }
+
+    @Override
+    public void removePosition(StreamId stream) {
+        errors.run(() -> {
+            if (hasPositions()) {
+                new PositionTable(transaction.forWriting(), PositionTable.NAME).remove(stream);
+            }
+        });
+    }
+
+    private boolean hasPositions() throws SQLException {
+        return file.exists() && SchemaEntries.hasTable(transaction.forReading(), PositionTable.NAME);
+    }
+
+    private PositionTable positions() throws SQLException {
+        return new PositionTable(transaction.forReading(), PositionTable.NAME);
+    }
+
+    @Override
+    public void create(List<String> definitions) {
+        for (String definition : definitions) {
+            errors.run(() -> Sql.update(transaction.forWriting(), definition));
+        }
+    }
+
+    @Override
+    public Reactions reactions(Collection<TableName> tables) {
+        if (!file.exists()) {
+            return new Reactions(Set.of(), List.of());
+        }
+        return errors.get(() -> {
+            Catalog catalog = new Catalog(transaction.forReading());
+            List<SchemaEntries.Entry> triggers = catalog.schema().triggers();
+            Set<TableName> triggered = tables.stream()
+                    .filter(table -> triggers.stream().anyMatch(each -> !each.isOwn() && each.isOn(table.name())))
+                    .collect(toSet());
+            return new Reactions(triggered, catalog.referencesTo(tables));
+        });
+    }
+
+    @Override
+    public void deferConstraints(boolean defer) {
+        errors.run(() -> transaction.defer(defer));
+    }
+
+    @Override
+    public boolean canDefer(ForeignKey key) {
+        return true;
+    }
+
+    @Override
+    public void insert(Destination destination, Iterator<Row> rows) {
+        writeErrors.run(() -> writer(destination).insert(rows));
+    }
+
+    @Override
+    public int[] update(Destination destination, List<Write.Update> updates) {
+        return updates.isEmpty()
+                ? new int[0]
+                : writeErrors.get(() -> writer(destination).update(updates));
+    }
+
+    @Override
+    public int[] delete(Destination destination, List<Row> rows) {
+        return rows.isEmpty()
+                ? new int[0]
+                : writeErrors.get(() -> writer(destination).delete(rows));
+    }
+
+    @Override
+    public void updateAll(Destination destination, Row row) {
+        writeErrors.run(() -> writer(destination).updateAll(row));
+    }
+
+    @Override
+    public void deleteAll(List<Destination> destinations) {
+        Runnable deletes = () -> destinations.forEach(
+                destination -> writeErrors.run(() -> writer(destination).deleteAll()));
+        Optional<RefusedException> refusal = attempt(deletes);
+        if (refusal.isPresent()) {
+            if (refusal.get().rule() != RefusedException.Rule.FOREIGN_KEY) {
+                throw refusal.get();
+            }
+            // Tables that refer to one another can be emptied in no order.
+            deferConstraints(true);
+            deletes.run();
+            errors.run(() -> transaction.requireNoOrphans(
+                    destinations.stream().map(Destination::name).toList()));
+        }
+    }
+
+    private TableWriter writer(Destination destination) throws SQLException {
+        Connection connection = transaction.forWriting();
+        transaction.wrote(destination.name());
+        if (statements == null) {
+            statements = new Statements(connection);
+        }
+        TableWriter writer = writers.get(destination);
+        if (writer == null) {
+            TableLayout layout = new Catalog(connection)
+                    .layout(destination.name().name())
+                    .orElseThrow(() -> RowcastException.stopped(
+                            file + " has no table " + destination.name(), "put the table back under that name"));
+            writer = new TableWriter(statements, destination, layout);
+            writers.put(destination, writer);
+        }
+        return writer;
+    }
+
+    @Override
+    public Optional<RefusedException> attempt(Runnable work) {
+        return errors.get(() -> transaction.attempt(work));
+    }
+
+    @Override
+    public void commit() {
+        writeErrors.run(transaction::commit);
+    }
+
+    @Override
+    public void rollback() {
+        transaction.rollback();
+        // Whoever puts the cause of a failure right may alter a table.
+        writers.clear();
+    }
+
+    @Override
+    public long estimateRows(Table table) {
+        return errors.get(() -> TableScan.count(transaction.forReading(), table));
+    }
+
+    @Override
+    public Scan scan(Table table, List<Column> columns) {
+        return errors.get(() -> new TableScan(transaction.forReading(), errors, table, columns));
+    }
+
+    @Override
+    public void close() {
+        errors.run(transaction::close);
+    }
+}
