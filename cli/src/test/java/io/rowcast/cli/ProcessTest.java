@@ -77,7 +77,7 @@ class ProcessTest extends PostgresScenario {
     }
 
     @Test
-    void wrongPasswordPrintsOneMessageAndNoLog() {
+    void wrongPasswordIsToldOnceAndNeverLogged() {
         PostgresDatabase right = database(source());
         relink("source", new PostgresDatabase(right.server(), right.name(), right.user(), "not-the-right-one"));
 

@@ -112,7 +112,7 @@ class UsageTest extends Scenario {
         rowcast().command("wait", "--timeout", "1").assertFails(3);
     }
 
-    @ParameterizedTest(name = "{1}")
+    @ParameterizedTest(name = "{0} becomes {1}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             tables:               | tabels:                                   | rowcast.yaml:5 tabels tables
             [t]                   | [t], from: source                         | rowcast.yaml:5 from
