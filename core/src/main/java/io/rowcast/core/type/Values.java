@@ -72,7 +72,8 @@ public final class Values {
         return printed;
     }
 
-    static String kindOf(Object value) {
+    /** Says what sort of value this is, for a message that must not show it. */
+    public static String kindOf(Object value) {
         if (value instanceof String) {
             return "text";
         } else if (value instanceof byte[]) {

@@ -1,0 +1,199 @@
+package io.rowcast.config;
+
+import io.rowcast.core.Names;
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One value of a file. Reading it never throws: a value of the wrong shape is noted as a problem and gives a harmless
+ * stand-in, so that the reader goes on and finds the other problems. Only a setting's first problem is told.
+ */
+public final class Setting {
+    private static final Pattern WHOLE = Pattern.compile("[+-]?(0|[1-9]\\d{0,17})");
+    private static final Pattern DECIMAL =
+            Pattern.compile("[+-]?((0|[1-9]\\d{0,999})(\\.\\d{0,1000})?|\\.\\d{1,1000})([eE][+-]?\\d{1,3})?");
+
+    private final String label;
+    private final int line;
+    private final Yaml value;
+    private final Findings findings;
+    private boolean faulty;
+
+    Setting(String label, int line, Yaml value, Findings findings) {
+        this.label = label;
+        this.line = line;
+        this.value = value;
+        this.findings = findings;
+        this.faulty = value instanceof Yaml.Faulty;
+    }
+
+    public Location location() {
+        return findings.at(line);
+    }
+
+    public void refuse(String what, String fix) {
+        if (!faulty) {
+            findings.add(line, what, fix);
+        }
+        faulty = true;
+    }
+
+    /** Refuses something that belongs to Rowcast's vocabulary, but that this version cannot do. */
+    public void refuseUnsupported(String what, String fix) {
+        refuse(what + " is not supported by this version of Rowcast", fix);
+    }
+
+    public boolean isMap() {
+        return value instanceof Yaml.Dictionary;
+    }
+
+    /** Whether the key has nothing after it, or an empty list. */
+    public boolean isEmpty() {
+        return value instanceof Yaml.Empty
+                || (value instanceof Yaml.Sequence list && list.items().isEmpty());
+    }
+
+    /** The value as it was typed, so that {@code 007} and {@code no} stay what they are. It may be empty. */
+    public String text() {
+        if (value instanceof Yaml.Scalar scalar) {
+            return scalar.text();
+        }
+        refuseShape("a single value", "write one value after the colon, in quotes if it holds punctuation");
+        return "";
+    }
+
+    /** Text that is not blank. */
+    public String name() {
+        String text = text();
+        if (text.isBlank()) {
+            refuse(label + " is blank", "give it a value");
+        }
+        return text;
+    }
+
+    /** The value with its YAML type: a Boolean, a Long, an exact BigDecimal, a String, or null. */
+    public @Nullable Object literal() {
+        String text = text();
+        if (!(value instanceof Yaml.Scalar scalar && scalar.plain())) {
+            return text;
+        } else if (WHOLE.matcher(text).matches()) {
+            return Long.valueOf(text);
+        } else if (DECIMAL.matcher(text).matches()) {
+            return new BigDecimal(text);
+        }
+        return switch (text) {
+            case "true", "True", "TRUE" -> true;
+            case "false", "False", "FALSE" -> false;
+            case "null", "Null", "NULL", "~" -> null;
+            default -> text;
+        };
+    }
+
+    public boolean flag() {
+        return switch (text().toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> {
+                refuse(label + " is neither true nor false", "write true or false");
+                yield false;
+            }
+        };
+    }
+
+    /** The constant that the value names, in any letter case. */
+    public <E extends Enum<E>> E choice(Class<E> type, String... unsupported) {
+        List<E> constants = List.of(type.getEnumConstants());
+        List<String> words = constants.stream()
+                .map(each -> each.name().toLowerCase(Locale.ROOT))
+                .toList();
+        return constants.get(words.indexOf(word(words, List.of(unsupported))));
+    }
+
+    /** The one of {@code words} that the value is, in any letter case. */
+    public String word(List<String> words, List<String> unsupported) {
+        String typed = text().toLowerCase(Locale.ROOT);
+        if (words.contains(typed)) {
+            return typed;
+        }
+        String choices = (words.size() == 1 ? "" : "one of ") + String.join(", ", words);
+        if (unsupported.contains(typed)) {
+            refuseUnsupported("the value `" + typed + "` of " + label, "write " + choices);
+        } else {
+            refuse(
+                    label + " cannot be `" + text() + "`; the nearest valid value is `"
+                            + Names.nearest(typed, words).orElseThrow() + "`",
+                    "write " + choices);
+        }
+        return words.get(0);
+    }
+
+    /** The items, of which there must be some. One value counts as a list of one. */
+    public List<Setting> list() {
+        if (isEmpty()) {
+            refuse(label + " is empty", "list at least one item");
+            return List.of();
+        } else if (value instanceof Yaml.Sequence sequence) {
+            return sequence.items().stream()
+                    .map(item -> new Setting("an item of " + label, item.line(), item, findings))
+                    .toList();
+        }
+        return List.of(this);
+    }
+
+    /** The entries, in file order, of a map whose keys are names that the user chose. There must be some. */
+    public Map<String, Setting> named() {
+        Map<String, Setting> entries = entries();
+        if (entries.isEmpty()) {
+            refuse(label + " is empty", "add at least one entry");
+        }
+        entries.forEach((name, entry) -> {
+            if (name.isBlank()) {
+                entry.refuse(label + " has an entry with a blank name", "give it a name");
+            }
+        });
+        return entries;
+    }
+
+    /**
+     * A map with fixed keys. Any other key is a problem.
+     *
+     * @param unsupported keys that are refused as beyond this version, not as misspelt
+     */
+    public Section section(List<String> keys, List<String> unsupported) {
+        return new Section(this, entries(), keys, unsupported);
+    }
+
+    String label() {
+        return label;
+    }
+
+    /** A stand-in for a required key that this map lacks. */
+    Setting missing(String key, boolean tell) {
+        if (tell && !faulty) {
+            findings.add(line, label + " has no `" + key + "`", "add it");
+        }
+        return new Setting(key, line, new Yaml.Faulty(line), findings);
+    }
+
+    private Map<String, Setting> entries() {
+        Map<String, Setting> entries = new LinkedHashMap<>();
+        if (value instanceof Yaml.Dictionary dictionary) {
+            dictionary
+                    .entries()
+                    .forEach((key, entry) ->
+                            entries.put(key, new Setting("`" + key + "`", entry.line(), entry.value(), findings)));
+        } else {
+            refuseShape("a map", "write `key: value` lines indented under it, with no dashes");
+        }
+        return entries;
+    }
+
+    private void refuseShape(String wanted, String fix) {
+        refuse(label + (value instanceof Yaml.Empty ? " has no value" : " must be " + wanted), fix);
+    }
+}

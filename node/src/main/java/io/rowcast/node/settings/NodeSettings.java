@@ -1,0 +1,60 @@
+package io.rowcast.node.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.config.ConfigFile;
+import io.rowcast.config.Section;
+import io.rowcast.config.Setting;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A whole configuration file. The paths are absolute, and the maps are in file order.
+ *
+ * @param state the folder of the node's own store
+ */
+public record NodeSettings(Path file, Path state, Map<String, LinkSettings> links, Map<String, PipeSettings> pipes) {
+    /**
+     * Reads a file, without connecting to anything.
+     *
+     * @throws RowcastException with every problem of the file
+     */
+    public static NodeSettings read(Path file, Map<String, String> environment) {
+        Path absolute = file.toAbsolutePath().normalize();
+        return ConfigFile.read(absolute, environment, root -> read(absolute, root));
+    }
+
+    private static NodeSettings read(Path file, Setting root) {
+        Path folder = requireNonNull(file.getParent());
+        Section section = root.section(List.of("links", "pipes", "state"), List.of("node"));
+        Map<String, LinkSettings> links = new LinkedHashMap<>();
+        section.required("links")
+                .named()
+                .forEach((name, link) -> links.put(name, LinkSettings.read(name, link, folder)));
+        Map<String, PipeSettings> pipes = new LinkedHashMap<>();
+        section.required("pipes")
+                .named()
+                .forEach((name, pipe) -> pipes.put(name, PipeSettings.read(name, pipe, links.keySet())));
+        Path state =
+                section.optional("state").map(given -> state(given, folder)).orElse(folder.resolve(".rowcast"));
+        return new NodeSettings(file, state, Collections.unmodifiableMap(links), Collections.unmodifiableMap(pipes));
+    }
+
+    private static Path state(Setting setting, Path folder) {
+        String text = setting.name();
+        if (text.startsWith("jdbc:") || text.contains("://")) {
+            setting.refuseUnsupported("a database as `state`", "name a folder");
+        } else if (text.startsWith("~")) {
+            setting.refuse("`state` begins with ~, which only a shell expands", "write ${HOME} in its place");
+        }
+        try {
+            return folder.resolve(text).normalize();
+        } catch (java.nio.file.InvalidPathException invalid) {
+            setting.refuse("`state` is not a valid path: " + invalid.getReason(), "name a folder");
+            return folder;
+        }
+    }
+}

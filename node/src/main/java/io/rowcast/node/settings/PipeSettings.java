@@ -1,0 +1,70 @@
+package io.rowcast.node.settings;
+
+import io.rowcast.config.Location;
+import io.rowcast.config.Section;
+import io.rowcast.config.Setting;
+import io.rowcast.core.Names;
+import io.rowcast.router.TableSelection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** An entry of {@code pipes}. {@code from} and {@code to} are names of links that exist. */
+public record PipeSettings(
+        String name, String from, List<String> to, TableSelection<TableSettings> tables, Load load, Location location) {
+    private static final List<String> KEYS =
+            List.of("from", "to", "tables", "exclude", "load", "capture", "on_error", "on_schema_change");
+    private static final List<String> UNSUPPORTED =
+            List.of("max_deletes", "extra_rows", "reconcile", "max_backlog", "transform_at");
+
+    /** Whether a new stream begins by copying the rows that the source already has. */
+    public enum Load {
+        AUTO,
+        NONE
+    }
+
+    static PipeSettings read(String name, Setting setting, Set<String> links) {
+        Section pipe = setting.section(KEYS, UNSUPPORTED);
+        pipe.optional("capture").ifPresent(value -> value.word(List.of("trigger"), List.of("log", "none")));
+        pipe.optional("on_error").ifPresent(value -> value.word(List.of("stop"), List.of("park")));
+        pipe.optional("on_schema_change").ifPresent(value -> value.word(List.of("stop"), List.of("add", "ignore")));
+        String from = link(pipe.required("from"), links);
+        Set<String> to = new LinkedHashSet<>();
+        for (Setting target : pipe.required("to").list()) {
+            String link = link(target, links);
+            if (link.equals(from)) {
+                target.refuse("pipe " + name + " has link " + link + " as both source and target", "name another link");
+            } else if (!to.add(link)) {
+                target.refuse("pipe " + name + " names the target " + link + " twice", "name it once");
+            }
+        }
+        return new PipeSettings(
+                name,
+                from,
+                List.copyOf(to),
+                TableSelection.read(pipe, TableSettings::read),
+                pipe.optional("load").map(value -> value.choice(Load.class)).orElse(Load.AUTO),
+                setting.location());
+    }
+
+    private static String link(Setting setting, Set<String> links) {
+        String name = setting.name();
+        // With no links at all, that problem has been told.
+        if (links.isEmpty() || links.contains(name)) {
+            return name;
+        }
+        if (name.contains(":")) {
+            setting.refuse("a URL stands where the name of a link should", "put it under `links`, and name that link");
+        } else if (name.contains("/")) {
+            setting.refuseUnsupported("a link of a group of nodes (GROUP/LINK)", "name a link of this file");
+        } else {
+            setting.refuse(
+                    "there is no link " + name + "; the nearest is "
+                            + Names.nearest(name, links).orElseThrow(),
+                    name.contains(",")
+                            ? "write several targets as [a, b]"
+                            : "correct the name, or add it under `links`");
+        }
+        return name;
+    }
+}

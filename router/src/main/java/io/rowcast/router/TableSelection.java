@@ -1,0 +1,109 @@
+package io.rowcast.router;
+
+import io.rowcast.config.Location;
+import io.rowcast.config.Section;
+import io.rowcast.config.Setting;
+import io.rowcast.core.Names;
+import io.rowcast.core.Problem;
+import io.rowcast.core.TableName;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A pipe's {@code tables} and {@code exclude}.
+ *
+ * @param <T> the settings that an item of {@code tables} gives its tables
+ */
+public record TableSelection<T>(List<Item<T>> tables, List<TablePattern> exclude, Location location) {
+    /** An item of {@code tables}. */
+    public record Item<T>(TablePattern pattern, T settings) {}
+
+    /** Reads the two keys of a pipe. {@code readItem} reads one item of {@code tables}. */
+    public static <T> TableSelection<T> read(Section pipe, Function<Setting, Item<T>> readItem) {
+        Setting tables = pipe.required("tables");
+        List<TablePattern> exclude = pipe.optional("exclude").filter(list -> !list.isEmpty()).stream()
+                .flatMap(list -> list.list().stream())
+                .map(item -> new TablePattern(item.name(), item.location()))
+                .toList();
+        return new TableSelection<>(tables.list().stream().map(readItem).toList(), exclude, tables.location());
+    }
+
+    /**
+     * The selected tables with their settings, in the order of the items. A name overrides every pattern, in either
+     * list, and of several patterns the first counts.
+     */
+    public Map<TableName, T> resolve(Collection<TableName> available, String ownSchema, Consumer<Problem> problems) {
+        Set<TableName> excludedByName = new HashSet<>();
+        Set<TableName> excluded = new HashSet<>();
+        for (TablePattern pattern : exclude) {
+            (pattern.isName() ? excludedByName : excluded).addAll(select(pattern, available, ownSchema, problems));
+        }
+        excluded.addAll(excludedByName);
+        Map<TableName, T> selected = new LinkedHashMap<>();
+        Set<TableName> named = new HashSet<>();
+        for (Item<T> item : tables) {
+            Location at = item.pattern().location();
+            for (TableName table : select(item.pattern(), available, ownSchema, problems)) {
+                if (!item.pattern().isName()) {
+                    if (!excluded.contains(table)) {
+                        selected.putIfAbsent(table, item.settings());
+                    }
+                } else if (excludedByName.contains(table)) {
+                    problems.accept(at.problem(
+                            "table " + table + " is named in both `tables` and `exclude`", "remove it from one"));
+                } else if (!named.add(table)) {
+                    problems.accept(at.problem(
+                            "table " + table + " is named twice",
+                            "name it once; `into` sends a table to several target tables"));
+                } else {
+                    selected.put(table, item.settings());
+                }
+            }
+        }
+        if (selected.isEmpty()
+                && tables.stream().noneMatch(item -> item.pattern().isName())) {
+            problems.accept(location.problem(
+                    "`tables` selects no table of the source" + (available.isEmpty() ? ", which has none" : ""),
+                    "check the link's URL, the patterns and `exclude`; a pattern without a schema looks only in "
+                            + ownSchema + ", and \"*.*\" looks in every schema"));
+        }
+        return selected;
+    }
+
+    private static List<TableName> select(
+            TablePattern pattern, Collection<TableName> available, String ownSchema, Consumer<Problem> problems) {
+        if (!pattern.isName()) {
+            return available.stream()
+                    .filter(table -> pattern.matches(table, ownSchema))
+                    .toList();
+        }
+        Optional<TableName> found = pattern.find(available, ownSchema);
+        if (found.isEmpty()) {
+            problems.accept(pattern.location()
+                    .problem(
+                            "the source has no table " + pattern.text()
+                                    + nearest(pattern.text(), available)
+                                            .map(name -> "; the nearest is " + name)
+                                            .orElse(""),
+                            "correct the name, or remove it"));
+        }
+        return found.stream().toList();
+    }
+
+    /** A table of that very name in another schema is a likelier meaning than any spelling. */
+    private static Optional<String> nearest(String typed, Collection<TableName> available) {
+        return available.stream()
+                .filter(table -> table.name().equalsIgnoreCase(typed))
+                .map(TableName::toString)
+                .findFirst()
+                .or(() -> Names.nearest(
+                        typed, available.stream().map(TableName::toString).toList()));
+    }
+}

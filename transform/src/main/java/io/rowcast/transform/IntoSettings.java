@@ -1,0 +1,76 @@
+package io.rowcast.transform;
+
+import io.rowcast.config.Location;
+import io.rowcast.config.Section;
+import io.rowcast.config.Setting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An item of {@code into}: one target table, and how a source table's rows are written to it.
+ *
+ * @param table null for the source table's own name
+ * @param copyOthers whether the source columns that {@code columns} neither names nor copies are copied too
+ */
+public record IntoSettings(
+        @Nullable String table,
+        List<ColumnSettings> columns,
+        boolean copyOthers,
+        OnInsert onInsert,
+        OnDelete onDelete,
+        Location location) {
+    private static final List<String> KEYS = List.of("table", "columns", "other_columns", "on_insert", "on_delete");
+    private static final List<String> UNSUPPORTED = List.of("transform_at", "dn", "object_classes");
+
+    /** What a source insert becomes. */
+    public enum OnInsert {
+        INSERT,
+        UPSERT
+    }
+
+    /** What a source delete becomes. */
+    public enum OnDelete {
+        DELETE,
+        UPDATE,
+        IGNORE
+    }
+
+    /** Reads an item. A name alone stands for a copy of every column into that table. */
+    public static IntoSettings read(Setting item) {
+        if (!item.isMap()) {
+            return copyAll(item.name(), item.location());
+        }
+        Section section = item.section(KEYS, UNSUPPORTED);
+        OnDelete onDelete = section.optional("on_delete")
+                .map(value -> value.choice(OnDelete.class))
+                .orElse(OnDelete.DELETE);
+        List<ColumnSettings> columns = new ArrayList<>();
+        section.optional("columns")
+                .map(Setting::named)
+                .orElse(Map.of())
+                .forEach((name, rules) -> columns.add(ColumnSettings.read(name, rules, onDelete == OnDelete.UPDATE)));
+        Optional<String> others =
+                section.optional("other_columns").map(value -> value.word(List.of("copy"), List.of()));
+        return new IntoSettings(
+                section.optional("table").map(Setting::name).orElse(null),
+                List.copyOf(columns),
+                columns.isEmpty() || others.isPresent(),
+                section.optional("on_insert")
+                        .map(value -> value.choice(OnInsert.class))
+                        .orElse(OnInsert.INSERT),
+                onDelete,
+                item.location());
+    }
+
+    static IntoSettings copyAll(@Nullable String table, Location location) {
+        return new IntoSettings(table, List.of(), true, OnInsert.INSERT, OnDelete.DELETE, location);
+    }
+
+    /** Whether the target keeps rows that the source has deleted. */
+    public boolean keepsDeletedRows() {
+        return onDelete != OnDelete.DELETE;
+    }
+}

@@ -1,0 +1,66 @@
+package io.rowcast.transform;
+
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.DynamicType;
+import io.rowcast.core.type.InvalidValueException;
+import io.rowcast.core.type.TemporalType;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.Function;
+
+/** Writes the present moment, in UTC, in the fullest form that a column holds. */
+final class SystemTime {
+    private static final OffsetDateTime LONGEST =
+            OffsetDateTime.of(2000, 12, 31, 23, 59, 59, 999_999_999, ZoneOffset.UTC);
+    private static final int MICROSECOND = 1000;
+    private static final int SECOND = 1_000_000_000;
+
+    private static final Function<OffsetDateTime, Object> ZONED = time -> time;
+    private static final Function<OffsetDateTime, Object> WALL = OffsetDateTime::toLocalDateTime;
+    private static final Function<OffsetDateTime, Object> DATE = OffsetDateTime::toLocalDate;
+    private static final Function<OffsetDateTime, Object> MIDNIGHT = time -> time.with(LocalTime.MIDNIGHT);
+
+    private SystemTime() {}
+
+    /** Throws {@link InvalidValueException} if no form fits. */
+    static FieldWriter writer(Variable variable, ColumnType type) {
+        ColumnType meant = type instanceof DynamicType dynamic && dynamic.suggested() instanceof TemporalType suggested
+                ? suggested
+                : type;
+        for (Function<OffsetDateTime, Object> form : forms(variable, meant)) {
+            for (long unit = MICROSECOND; unit <= SECOND; unit *= 10) {
+                int nanos = (int) unit;
+                Function<OffsetDateTime, Object> cut =
+                        time -> form.apply(time.withNano(time.getNano() / nanos * nanos));
+                if (fits(meant, cut.apply(LONGEST))) {
+                    return (input, row) ->
+                            row.add(type.encode(cut.apply(input.now().atOffset(ZoneOffset.UTC))));
+                }
+            }
+        }
+        throw new InvalidValueException("a date or time, and the column holds neither");
+    }
+
+    private static List<Function<OffsetDateTime, Object>> forms(Variable variable, ColumnType type) {
+        TemporalType.Kind kind = type instanceof TemporalType temporal ? temporal.kind() : null;
+        if (variable == Variable.SYSTEM_DATE) {
+            return List.of(DATE, MIDNIGHT);
+        } else if (kind == TemporalType.Kind.TIME) {
+            return List.of(OffsetDateTime::toLocalTime);
+        }
+        return variable == Variable.SYSTEM_TIMESTAMP_UTC || kind == TemporalType.Kind.TIMESTAMP
+                ? List.of(WALL, ZONED, DATE)
+                : List.of(ZONED, WALL, DATE);
+    }
+
+    private static boolean fits(ColumnType type, Object value) {
+        try {
+            type.encode(value);
+            return true;
+        } catch (InvalidValueException doesNot) {
+            return false;
+        }
+    }
+}
