@@ -8,10 +8,12 @@ import io.rowcast.database.ChangeLog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The three tables of a capture.
@@ -62,11 +64,15 @@ final class CaptureTables {
     }
 
     static List<String> createStatements(int width) {
-        return List.of(
-                """
+        String capture = """
                 CREATE TABLE rowcast_capture (
                     format INTEGER NOT NULL, epoch TEXT NOT NULL, first_token INTEGER NOT NULL,
-                    last_table_id INTEGER NOT NULL, width INTEGER NOT NULL)""",
+                    last_table_id INTEGER NOT NULL, width INTEGER NOT NULL)""";
+        return Stream.concat(Stream.of(capture), valueTables(width).stream()).toList();
+    }
+
+    private static List<String> valueTables(int width) {
+        return List.of(
                 """
                 CREATE TABLE rowcast_change (
                     id INTEGER PRIMARY KEY, table_id, kind, token, stamp, late,
@@ -107,15 +113,30 @@ final class CaptureTables {
     /** Makes room for a table's values, and gives it an id that no earlier change has. */
     static int enrol(Connection connection, int columns) throws SQLException {
         int width = Sql.one(connection, "SELECT width FROM rowcast_capture", row -> row.getInt(1));
-        for (int position = width; position < columns; position++) {
-            Sql.execute(connection, "ALTER TABLE rowcast_change ADD COLUMN " + valueColumn(position));
-            Sql.execute(connection, "ALTER TABLE rowcast_conflict ADD COLUMN " + valueColumn(position));
+        if (columns > width) {
+            widen(connection, width, columns);
         }
         Sql.update(
                 connection,
                 "UPDATE rowcast_capture SET last_table_id = last_table_id + 1, width = max(width, ?)",
                 columns);
         return Sql.one(connection, "SELECT last_table_id FROM rowcast_capture", row -> row.getInt(1));
+    }
+
+    /** Rebuilds the tables, because each ADD COLUMN would parse the whole schema again under the write lock. */
+    private static void widen(Connection connection, int from, int to) throws SQLException {
+        List<String> statements = new ArrayList<>(List.of(
+                "CREATE TEMP TABLE rowcast_kept AS SELECT * FROM rowcast_change",
+                "DROP TABLE rowcast_change",
+                "DROP TABLE rowcast_conflict"));
+        statements.addAll(valueTables(to));
+        statements.add("""
+                INSERT INTO rowcast_change (id, table_id, kind, token, stamp, late, %s)
+                SELECT * FROM rowcast_kept""".formatted(valueColumns(from)));
+        statements.add("DROP TABLE rowcast_kept");
+        for (String statement : statements) {
+            Sql.execute(connection, statement);
+        }
     }
 
     static ChangeLog.Held held(Connection connection, long drainedId) throws SQLException {

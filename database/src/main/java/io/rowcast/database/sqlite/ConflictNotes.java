@@ -9,6 +9,7 @@ import io.rowcast.database.sqlite.IndexLayout.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -49,12 +50,12 @@ final class ConflictNotes {
             keys.add(new Key(0, table.locator(), "", List.of(table.rowid())));
         }
         for (IndexLayout index : table.uniqueIndexes()) {
-            keys.add(new Key(keys.size() + 1, index.terms(), index.filter(), inputs(index)));
+            keys.add(new Key(keys.size() + 1, index.terms(), index.filter(), mentionedIn(index.definition())));
         }
     }
 
-    private List<String> inputs(IndexLayout index) {
-        Set<String> words = Phrase.parse(index.definition())
+    private List<String> mentionedIn(String sql) {
+        Set<String> words = Phrase.parse(sql)
                 .flattened()
                 .map(token -> Phrase.fold(token.name()))
                 .collect(toSet());
@@ -134,6 +135,9 @@ final class ConflictNotes {
             steps.add("DELETE FROM %s WHERE stamp = %s AND row_key = (SELECT row_key %s)"
                     .formatted(NOTE, CaptureTables.NOW, replaced));
         }
+        // If a nested write takes the place of a row that is still to be recorded, that row is gone all the same.
+        steps.add("UPDATE %s SET row_id = NULL WHERE stamp = %s AND row_key = %s%s"
+                .formatted(NOTE, CaptureTables.NOW, rowKey("NEW"), update ? " AND row_key <> " + rowKey("OLD") : ""));
         if (update) {
             String image = IntStream.range(0, table.columns().size())
                     .mapToObj(i -> CaptureTables.valueColumn(i) + " = "
@@ -163,12 +167,13 @@ final class ConflictNotes {
     }
 
     private String isNotedRow() {
-        return Clauses.all(table.locator().stream().map(term -> {
-            String noted = table.rowid() != null
-                    ? "row_id"
-                    : CaptureTables.valueColumn(table.columnNames().indexOf(term.column()));
-            return Clauses.ROW + "." + term.sql() + " = +" + NOTE + "." + noted + term.collate();
-        }));
+        return NOTE + ".row_id IS NOT NULL AND "
+                + Clauses.all(table.locator().stream().map(term -> {
+                    String noted = table.rowid() != null
+                            ? "row_id"
+                            : CaptureTables.valueColumn(table.columnNames().indexOf(term.column()));
+                    return Clauses.ROW + "." + term.sql() + " = +" + NOTE + "." + noted + term.collate();
+                }));
     }
 
     private String collides(Key key) {
@@ -176,22 +181,40 @@ final class ConflictNotes {
         return Clauses.all(Stream.concat(filter, key.terms().stream().map(term -> {
             String column = term.column();
             return column == null
-                    ? term.sql() + term.collate() + " = " + evaluated(term, key)
+                    ? term.sql() + term.collate() + " = "
+                            + evaluated(term.sql(), key.filter(), key.inputs(), this::written)
                     : Clauses.column(Clauses.ROW, column) + " = " + written(column) + term.collate();
         })));
     }
 
-    /** An index's expression over the written row. It may fail on a row that the filter leaves out. */
-    private String evaluated(Term term, Key key) {
-        String row = key.inputs().stream()
-                .map(name -> ", " + written(name) + " AS " + Sql.quote(name))
+    /** An expression over the written row. It may fail on a row that the filter leaves out. */
+    private static String evaluated(
+            String expression, String filter, List<String> inputs, UnaryOperator<String> value) {
+        String row = inputs.stream()
+                .map(name -> ", " + value.apply(name) + " AS " + Sql.quote(name))
                 .collect(joining());
-        return "(SELECT %s FROM (SELECT 1%s)%s)"
-                .formatted(term.sql(), row, key.filter().isEmpty() ? "" : " WHERE " + key.filter());
+        return "(SELECT %s FROM (SELECT 1%s)%s)".formatted(expression, row, filter.isEmpty() ? "" : " WHERE " + filter);
+    }
+
+    /** The value that a column will have. A formula is computed again if one of its inputs is yet to be defaulted. */
+    private String written(String name) {
+        String formula = table.column(name)
+                .filter(column -> column.origin() == Column.Origin.COMPUTED)
+                .map(Column::expression)
+                .orElse("");
+        List<String> inputs = formula.isEmpty() ? List.of() : mentionedIn(formula);
+        String pending = inputs.stream()
+                .filter(input -> !defaulted(input).equals(Clauses.column("NEW", input)))
+                .map(input -> Clauses.column("NEW", input) + " IS NULL")
+                .collect(joining(" OR "));
+        return pending.isEmpty()
+                ? defaulted(name)
+                : "CASE WHEN %s THEN %s ELSE %s END"
+                        .formatted(pending, evaluated(formula, "", inputs, this::defaulted), defaulted(name));
     }
 
     /** Under REPLACE, a NULL in a NOT NULL column becomes the default only after the BEFORE triggers have run. */
-    private String written(String name) {
+    private String defaulted(String name) {
         String value = Clauses.column("NEW", name);
         return table.column(name)
                 .filter(column -> !column.nullable() && column.origin() == Column.Origin.PLAIN)
@@ -221,14 +244,14 @@ final class ConflictNotes {
     }
 
     private String rowId(String row) {
-        return table.rowid() == null ? "NULL" : Clauses.column(row, table.rowid());
+        return table.rowid() == null ? "0" : Clauses.column(row, table.rowid());
     }
 
     private String changed(List<String> names) {
         return "NOT "
                 + Clauses.all(names.stream().map(name -> {
                     String before = Clauses.column("OLD", name);
-                    String after = Clauses.column("NEW", name);
+                    String after = written(name);
                     return table.column(name)
                             .map(column -> Clauses.same(column, before, after))
                             .orElse(before + " = " + after);

@@ -73,6 +73,9 @@ record IndexLayout(String name, Origin origin, boolean unique, List<Term> terms,
         if (item.hasAt(end - 1, "ASC") || item.hasAt(end - 1, "DESC")) {
             end--;
         }
+        if (item.hasAt(0, "(") && (end == 1 || (end == 3 && item.hasAt(1, "COLLATE")))) {
+            return item.slice(0, 1).sql();
+        }
         return "(" + item.slice(0, end).sql() + ")";
     }
 

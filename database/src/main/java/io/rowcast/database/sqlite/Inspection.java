@@ -8,17 +8,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * How captured tables compare with their marks.
  *
- * @param outdated the tables whose triggers still search a unique index that has been dropped
+ * @param scanning the tables whose triggers search a dropped index, and so scan the table at each write
+ * @param overtaken the tables with a newer trigger than Rowcast's, which SQLite therefore fires first
  */
-record Inspection(Map<TableName, String> breaks, Map<TableName, String> marks, List<Followed> outdated) {
-    static final Inspection UNCHANGED = new Inspection(Map.of(), Map.of(), List.of());
+record Inspection(
+        Map<TableName, String> breaks,
+        Map<TableName, String> marks,
+        List<Followed> scanning,
+        List<Followed> overtaken) {
 
     static Inspection of(Catalog catalog, List<Followed> tables) throws SQLException {
-        Inspection inspection = new Inspection(new LinkedHashMap<>(), new LinkedHashMap<>(), new ArrayList<>());
+        Inspection inspection =
+                new Inspection(new LinkedHashMap<>(), new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
         for (Followed followed : tables) {
             TableName name = followed.table().name();
             inspection
@@ -51,25 +57,32 @@ record Inspection(Map<TableName, String> breaks, Map<TableName, String> marks, L
         } else if (!installed.equals(mark.triggers()) && !installed.equals(now.triggers())) {
             return Optional.of("has had a Rowcast trigger dropped or altered");
         }
+        List<SchemaEntries.Entry> newer = catalog.schema().triggers().stream()
+                .dropWhile(trigger -> !trigger.equals(triggers.get(0)))
+                .filter(trigger -> trigger.isOn(name) && !trigger.isOwn())
+                .toList();
+        for (SchemaEntries.Entry trigger : newer) {
+            if (skipsLaterTriggers(Phrase.parse(trigger.sql()))) {
+                return Optional.of(
+                        "has a new trigger " + trigger.name() + ", whose RAISE can keep Rowcast's from firing");
+            }
+        }
         if (!installed.equals(mark.triggers())) {
             marks.put(followed.table().name(), now.text());
         } else if (!now.uniqueIndexes().containsAll(mark.uniqueIndexes())) {
-            outdated.add(followed);
+            scanning.add(followed);
+        } else if (!newer.isEmpty()) {
+            overtaken.add(followed);
         }
-        return preempting(catalog.schema(), name)
-                .map(trigger -> "has a new trigger " + trigger + ", whose RAISE can keep Rowcast's from firing");
+        return Optional.empty();
     }
 
-    /** The newest trigger fires first, and RAISE(IGNORE) or RAISE(FAIL) skips the rest but keeps the write. */
-    private static Optional<String> preempting(SchemaEntries schema, String table) {
-        return schema.triggers().stream()
-                .filter(trigger -> trigger.isOn(table))
-                .dropWhile(trigger -> !trigger.isOwn())
-                .filter(trigger -> !trigger.isOwn() && skipsLaterTriggers(Phrase.parse(trigger.sql())))
-                .map(SchemaEntries.Entry::name)
-                .findFirst();
+    /** The tables whose triggers should be made anew. */
+    List<Followed> outdated() {
+        return Stream.concat(scanning.stream(), overtaken.stream()).toList();
     }
 
+    /** RAISE(IGNORE) and RAISE(FAIL) in an AFTER trigger keep the write, and skip the triggers yet to fire. */
     private static boolean skipsLaterTriggers(Phrase trigger) {
         Phrase words = new Phrase(trigger.flattened().toList());
         return trigger.slice(0, trigger.find("ON")).find("AFTER") >= 0

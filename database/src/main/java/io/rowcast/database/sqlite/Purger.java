@@ -41,7 +41,7 @@ final class Purger {
     }
 
     /** Every commit, to a captured table or not, touches the write-ahead log. */
-    private boolean isQuiet() {
+    boolean isQuiet() {
         try {
             Path log = Path.of(file.path().toRealPath() + "-wal");
             return Files.getLastModifiedTime(log).toInstant().plus(QUIET).isBefore(Instant.now());

@@ -1,10 +1,11 @@
 package io.rowcast.database.sqlite;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
-import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -22,12 +23,11 @@ final class SqliteChangeLog implements ChangeLog {
 
     private final SqliteFile file;
 
-    /** What the last inspection that found nothing looked at. */
-    private @Nullable Inspected sound;
-
-    private List<Followed> outdated = List.of();
+    private @Nullable Inspected inspected;
+    private @Nullable Inspection inspection;
     private @Nullable Watch watch;
 
+    /** All that an inspection depends on. */
     private record Inspected(@Nullable Object file, long schemaVersion, List<String> marks) {}
 
     /** It stays open, since SQLite locks the whole file for a moment when its last connection closes. */
@@ -191,35 +191,34 @@ final class SqliteChangeLog implements ChangeLog {
                 file.identity(),
                 Sql.one(connection, "PRAGMA schema_version", row -> row.getLong(1)),
                 tables.stream().map(Followed::mark).toList());
-        if (now.equals(sound)) {
-            return Inspection.UNCHANGED;
+        if (inspection == null || !now.equals(inspected)) {
+            inspection = Inspection.of(new Catalog(connection), tables);
+            inspected = now;
         }
-        Inspection inspection = Inspection.of(new Catalog(connection), tables);
-        sound = inspection.equals(Inspection.UNCHANGED) ? now : null;
-        outdated = inspection.outdated();
         return inspection;
     }
 
     @Override
     public void purge(String checkpoint, boolean thorough) {
-        if (!outdated.isEmpty()) {
-            file.edit(this::renewOutdatedTriggers);
-            outdated = List.of();
+        Purger purger = new Purger(file);
+        List<Followed> outdated = inspection == null ? List.of() : inspection.outdated();
+        if (!outdated.isEmpty()
+                && (thorough
+                        || purger.isQuiet()
+                        || !requireNonNull(inspection).scanning().isEmpty())) {
+            file.edit(connection -> renewTriggers(connection, outdated));
+            inspection = null;
         }
-        new Purger(file).purge(Checkpoint.parse(checkpoint), thorough);
+        purger.purge(Checkpoint.parse(checkpoint), thorough);
     }
 
-    /** Without the index that they search, the triggers would scan the table at each of the application's writes. */
-    private void renewOutdatedTriggers(Connection connection) throws SQLException {
+    /** Inspects again under the write lock, so that new triggers never cover up a break. */
+    private static void renewTriggers(Connection connection, List<Followed> tables) throws SQLException {
         Catalog catalog = new Catalog(connection);
-        Inspection inspection = Inspection.of(catalog, outdated);
-        for (Followed followed : inspection.outdated()) {
-            TableName name = followed.table().name();
-            if (!inspection.breaks().containsKey(name)) {
-                int tableId = Mark.parse(followed.mark()).tableId();
-                Triggers.drop(connection, Triggers.installed(catalog.schema(), tableId));
-                new Triggers(catalog.layout(name.name()).orElseThrow(), tableId).create(connection);
-            }
+        for (Followed followed : Inspection.of(catalog, tables).outdated()) {
+            int tableId = Mark.parse(followed.mark()).tableId();
+            Triggers.drop(connection, Triggers.installed(catalog.schema(), tableId));
+            new Triggers(catalog.layout(followed.table().name().name()).orElseThrow(), tableId).create(connection);
         }
     }
 
