@@ -18,6 +18,7 @@
     <module>router</module>
     <module>transform</module>
     <module>loader</module>
+    <module>reconcile</module>
     <module>node</module>
     <module>cli</module>
     <module>testkit</module>

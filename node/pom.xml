@@ -30,5 +30,10 @@
       <artifactId>rowcast-loader</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-reconcile</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,7 +1,9 @@
 package io.rowcast.core.role;
 
+import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
 import io.rowcast.core.Write;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -16,6 +18,9 @@ public interface BatchTarget extends AutoCloseable {
      */
     void apply(Writes writes, Position from, Position to);
 
+    /** Begins filling these destinations, while the stored position is {@code at}. */
+    Load load(List<Destination> destinations, Position at);
+
     @Override
     void close();
 
@@ -23,5 +28,25 @@ public interface BatchTarget extends AutoCloseable {
     @FunctionalInterface
     interface Writes {
         void sendTo(Consumer<Write> receiver);
+    }
+
+    /** Writes that need not arrive together. Closing it undoes those that were not saved. */
+    interface Load extends AutoCloseable {
+        /** The destinations in the order to fill them in. */
+        List<Destination> order();
+
+        /** Reads the target. Nothing may be written while a scan is open. */
+        RowReader rows();
+
+        void write(Write write);
+
+        /** Keeps what has been written, if the target's constraints allow that at this point. */
+        void save();
+
+        /** Keeps everything, and moves the position. */
+        void finish(Position to);
+
+        @Override
+        void close();
     }
 }

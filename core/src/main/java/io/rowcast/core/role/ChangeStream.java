@@ -1,17 +1,16 @@
 package io.rowcast.core.role;
 
 import io.rowcast.core.Table;
-import io.rowcast.core.TableName;
-import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 
 /** The role of a link that streams its committed changes into the journal. One thread uses it at a time. */
 public interface ChangeStream extends AutoCloseable {
     /** Starts capturing these tables. Those already captured are left as they are. */
     void follow(List<Table> tables);
 
-    /** Stops capturing these tables. Those not captured are ignored. */
-    void forget(Collection<TableName> tables);
+    /** Stops capturing every table but those that have these ids in the journal. */
+    void retainOnly(Set<Long> tableIds);
 
     /** A cheap look at whether {@link #drain} has work. It may miss a break in continuity, which a drain finds. */
     boolean hasChanges();

@@ -1,0 +1,264 @@
+package io.rowcast.capture;
+
+import io.rowcast.store.scratch.LongArray;
+import io.rowcast.store.scratch.LongMap;
+import io.rowcast.store.scratch.Scratch;
+import java.util.function.LongConsumer;
+
+/**
+ * Finds the order in which a drain's changes can be replayed.
+ *
+ * <p>The simple order, that of recording, is right between statements, since a row's lock is held past its triggers.
+ * Within one it is not: if the application's own trigger updates the row just inserted, the update may be recorded
+ * first, and replaying it so ends with the older values.
+ *
+ * <p>So each statement's changes are chained, old image to new. An image that the statement removed more often than it
+ * wrote was there at the start. From that state the changes are played in recorded order; one whose old image is absent,
+ * or whose new key is taken, waits until another change puts that right.
+ *
+ * <p>When a key's changes cancel out, its start is unknown: "delete, insert" may have been just that, or an insert that
+ * a trigger undid. The recorded order is trusted unless the depths cast doubt on it, and then they all wait. Whatever
+ * waits to the end, as rows that swap their keys also do, is <em>stuck</em>, and only its net effect is replayed.
+ */
+final class Chain implements AutoCloseable {
+    /** The tables that share one hash map. */
+    private enum Fact {
+        /** By image: how often it was written, less how often it was removed. */
+        BALANCE,
+        /** By image: how many rows now have it. */
+        PRESENT,
+        /** By key: the greatest depth so far, offset so that it is not zero. */
+        DEEPEST,
+        /** By key: the flags below. */
+        FLAGS,
+        /** By awaited image or key: the first and last waiting change, each plus one. */
+        FIRST_AWAITING_IMAGE,
+        LAST_AWAITING_IMAGE,
+        FIRST_AWAITING_KEY,
+        LAST_AWAITING_KEY;
+
+        private final long table = name().hashCode();
+    }
+
+    private static final long IN_DOUBT = 1;
+    private static final long START_KNOWN = 2;
+    private static final long TAKEN = 4;
+    private static final long DEPTH_OFFSET = 1L << 32;
+    private static final int FILTER_BITS_PER_CHANGE = 32;
+
+    private final Traces traces;
+    private final LongMap facts;
+    private final LongArray filter;
+    private final LongArray nextWaiting;
+    private final LongArray waiting;
+    private final LongArray order;
+    private final long filterBits;
+    private long played;
+    private boolean reordered;
+
+    Chain(Traces traces, Scratch scratch) {
+        this.traces = traces;
+        this.facts = new LongMap(scratch);
+        this.filter = new LongArray(scratch);
+        this.nextWaiting = new LongArray(scratch);
+        this.waiting = new LongArray(scratch);
+        this.order = new LongArray(scratch);
+        this.filterBits = Math.max(1, traces.count()) * FILTER_BITS_PER_CHANGE;
+    }
+
+    /** Works the order out, and tells whether it differs from the recorded one. */
+    boolean solve() {
+        if (traces.onlyInserts()) {
+            return false;
+        }
+        for (long change = 0; change < traces.count(); change++) {
+            forEachKey(change, this::sight);
+        }
+        forEachContested(this::tally);
+        forEachContested(this::findStart);
+        for (long change = 0; change < traces.count(); change++) {
+            if (isContested(change)) {
+                assumeStart(change);
+                offer(change);
+            } else {
+                order.set(played++, change);
+            }
+        }
+        return reordered;
+    }
+
+    /** The number of changes that are not stuck. */
+    long played() {
+        return played;
+    }
+
+    /** The change to replay at this place. It never comes before its recorded place. */
+    long at(long place) {
+        return order.get(place);
+    }
+
+    boolean isStuck(long change) {
+        return waiting.get(change) == 1;
+    }
+
+    /** Two bits for each slot, "seen" and "seen again", rule out the many keys that only one change touches. */
+    private void sight(long key) {
+        long slot = Long.remainderUnsigned(key >>> 1, filterBits);
+        long word = filter.get(slot >>> 5);
+        long seen = 1L << (slot << 1);
+        filter.set(slot >>> 5, word | seen | (word & seen) << 1);
+    }
+
+    private boolean seenAgain(long key) {
+        long slot = Long.remainderUnsigned(key >>> 1, filterBits);
+        return key != Traces.NONE && (filter.get(slot >>> 5) & 2L << (slot << 1)) != 0;
+    }
+
+    private boolean isContested(long change) {
+        return seenAgain(traces.oldKey(change)) || seenAgain(traces.newKey(change));
+    }
+
+    private void forEachContested(LongConsumer action) {
+        for (long change = 0; change < traces.count(); change++) {
+            if (isContested(change)) {
+                action.accept(change);
+            }
+        }
+    }
+
+    private void forEachKey(long change, LongConsumer action) {
+        long oldKey = traces.oldKey(change);
+        long newKey = traces.newKey(change);
+        if (oldKey != Traces.NONE) {
+            action.accept(oldKey);
+        }
+        if (newKey != Traces.NONE && newKey != oldKey) {
+            action.accept(newKey);
+        }
+    }
+
+    private void tally(long change) {
+        add(Fact.BALANCE, traces.oldImage(change), -1);
+        add(Fact.BALANCE, traces.newImage(change), 1);
+        long depth = DEPTH_OFFSET + traces.depth(change);
+        forEachKey(change, key -> {
+            if (depth < get(Fact.DEEPEST, key)) {
+                raise(key, IN_DOUBT);
+            } else {
+                put(Fact.DEEPEST, key, depth);
+            }
+        });
+    }
+
+    private void findStart(long change) {
+        long removed = -get(Fact.BALANCE, traces.oldImage(change));
+        if (removed > 0) {
+            put(Fact.PRESENT, traces.oldImage(change), removed);
+            raise(traces.oldKey(change), START_KNOWN | TAKEN);
+        }
+        if (get(Fact.BALANCE, traces.newImage(change)) > 0) {
+            raise(traces.newKey(change), START_KNOWN);
+        }
+    }
+
+    /** A key whose changes cancel out, and are not in doubt, started as its first change says. */
+    private void assumeStart(long change) {
+        forEachKey(change, key -> {
+            if (!has(key, START_KNOWN | IN_DOUBT)) {
+                boolean removes = key == traces.oldKey(change);
+                raise(key, removes ? START_KNOWN | TAKEN : START_KNOWN);
+                add(Fact.PRESENT, traces.oldImage(change), removes ? 1 : 0);
+            }
+        });
+    }
+
+    /** Plays a change if it can be, and then those that were waiting for it; the order is their queue. */
+    private void offer(long change) {
+        long next = played;
+        playOrWait(change);
+        for (; next < played; next++) {
+            long done = order.get(next);
+            wake(Fact.FIRST_AWAITING_IMAGE, traces.newImage(done));
+            if (traces.oldKey(done) != traces.newKey(done)) {
+                wake(Fact.FIRST_AWAITING_KEY, traces.oldKey(done));
+            }
+        }
+    }
+
+    private void wake(Fact queue, long awaited) {
+        while (get(queue, awaited) != 0
+                && (queue == Fact.FIRST_AWAITING_IMAGE ? get(Fact.PRESENT, awaited) > 0 : isFree(awaited))) {
+            long change = get(queue, awaited) - 1;
+            put(queue, awaited, nextWaiting.get(change));
+            playOrWait(change);
+        }
+    }
+
+    private void playOrWait(long change) {
+        long oldKey = traces.oldKey(change);
+        long newKey = traces.newKey(change);
+        long oldImage = traces.oldImage(change);
+        boolean keyed = traces.isKeyed(change);
+        if (oldKey != Traces.NONE && get(Fact.PRESENT, oldImage) <= 0 && (keyed || has(oldKey, IN_DOUBT))) {
+            enqueue(Fact.FIRST_AWAITING_IMAGE, Fact.LAST_AWAITING_IMAGE, oldImage, change);
+        } else if (keyed && newKey != Traces.NONE && newKey != oldKey && !isFree(newKey)) {
+            enqueue(Fact.FIRST_AWAITING_KEY, Fact.LAST_AWAITING_KEY, newKey, change);
+        } else {
+            add(Fact.PRESENT, oldImage, -1);
+            add(Fact.PRESENT, traces.newImage(change), 1);
+            put(Fact.FLAGS, oldKey, get(Fact.FLAGS, oldKey) & ~TAKEN);
+            raise(newKey, TAKEN);
+            waiting.set(change, 0);
+            order.set(played++, change);
+        }
+    }
+
+    private boolean isFree(long key) {
+        return has(key, START_KNOWN) && !has(key, TAKEN);
+    }
+
+    private void enqueue(Fact first, Fact last, long awaited, long change) {
+        reordered = true;
+        waiting.set(change, 1);
+        nextWaiting.set(change, 0);
+        if (get(first, awaited) == 0) {
+            put(first, awaited, change + 1);
+        } else {
+            nextWaiting.set(get(last, awaited) - 1, change + 1);
+        }
+        put(last, awaited, change + 1);
+    }
+
+    private boolean has(long key, long anyOfFlags) {
+        return (get(Fact.FLAGS, key) & anyOfFlags) != 0;
+    }
+
+    private void raise(long key, long flags) {
+        put(Fact.FLAGS, key, get(Fact.FLAGS, key) | flags);
+    }
+
+    private long get(Fact fact, long hash) {
+        return hash == Traces.NONE ? 0 : facts.get(hash, fact.table);
+    }
+
+    private void put(Fact fact, long hash, long value) {
+        if (hash != Traces.NONE) {
+            facts.put(hash, fact.table, value);
+        }
+    }
+
+    private void add(Fact fact, long hash, long amount) {
+        put(fact, hash, get(fact, hash) + amount);
+    }
+
+    @Override
+    public void close() {
+        try (facts;
+                filter;
+                nextWaiting;
+                waiting;
+                order) {
+            played = 0;
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package io.rowcast.database.postgresql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Index;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.TemporalType;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides how a table from anywhere is defined here. A type, default, formula or index of another PostgreSQL database
+ * may need objects that this one lacks, so the server itself is asked, in a way that writes nothing.
+ */
+final class Adoption {
+    private static final int LONGEST_NAME_BYTES = 63;
+    private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+(\\.\\d+)?");
+    private static final Pattern QUOTED = Pattern.compile("'([^']|'')*+'");
+    private static final Pattern CLOCK = Pattern.compile("(?i)CURRENT_(DATE|TIME|TIMESTAMP)");
+    private static final Pattern INDEX_PARTS = Pattern.compile("(?s)USING (\\w+) \\((.*?)\\)(?: WHERE (.*))?");
+    /** Options that every server understands, and that SELECT would not. */
+    private static final String INDEX_OPTIONS =
+            " (DESC|NULLS (FIRST|LAST)|(text|varchar|bpchar)_pattern_ops|jsonb_path_ops)\\b|\\) INCLUDE \\(.*?(?=\\))"
+                    + "| NULLS NOT DISTINCT| WITH \\([^()]*\\)";
+
+    private final Server server;
+    private final Connection connection;
+    private final Set<TableName> taken = new HashSet<>();
+    private final Map<String, Boolean> understood = new HashMap<>();
+
+    Adoption(Server server, Connection connection) {
+        this.server = server;
+        this.connection = connection;
+    }
+
+    static boolean fits(String name) {
+        return name.getBytes(UTF_8).length <= LONGEST_NAME_BYTES;
+    }
+
+    List<Table> adopt(List<Table> tables) throws SQLException {
+        taken.addAll(Sql.list(
+                connection,
+                "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace",
+                row -> server.tableName(row.getString(1), row.getString(2))));
+        for (Table table : tables) {
+            taken.add(table.name());
+            taken.add(new TableName(table.name().schema(), table.name().name() + "_pkey"));
+        }
+        return tables.stream().map(this::adopt).toList();
+    }
+
+    private Table adopt(Table table) {
+        boolean own = table.engine().equals(PostgresDatabase.ENGINE);
+        List<Column> typed =
+                table.columns().stream().map(column -> withType(column, own)).toList();
+        String row = typed.stream()
+                .map(column -> "NULL::" + column.declared() + " AS " + Sql.quote(column.name()))
+                .collect(joining(", ", " FROM (SELECT ", " OFFSET 0) sample"));
+        List<Column> columns = typed.stream()
+                .map(column ->
+                        withExpression(column, own, row, table.primaryKey().contains(column.name())))
+                .toList();
+        List<Index> indexes = new ArrayList<>();
+        for (Index index : table.indexes()) {
+            String definition = own && index.definition() != null && understandsIndex(index.definition(), row)
+                    ? index.definition()
+                    : null;
+            boolean sortable = !index.columns().isEmpty()
+                    && (!own || understands("1" + row + " ORDER BY " + Sql.quoteAll(index.columns())));
+            if (definition != null || sortable) {
+                indexes.add(
+                        new Index(freeName(table.name(), index.name()), index.unique(), index.columns(), definition));
+            }
+        }
+        List<ForeignKey> keys = table.foreignKeys().stream()
+                .map(key -> own ? key : withoutActions(key))
+                .toList();
+        return new Table(table.name(), PostgresDatabase.ENGINE, columns, table.primaryKey(), indexes, keys);
+    }
+
+    private Column withType(Column column, boolean own) {
+        boolean known = own && !column.declared().isEmpty() && understands("NULL::" + column.declared());
+        String declared = known ? column.declared() : PostgresTypes.declare(column.type());
+        ColumnType type = known ? column.type() : PostgresTypes.read(declared);
+        return new Column(column.name(), type, declared, column.nullable(), column.origin(), column.expression());
+    }
+
+    private Column withExpression(Column column, boolean own, String row, boolean inKey) {
+        String expression = column.expression();
+        if (expression != null) {
+            expression = own ? (understands(expression + row) ? expression : null) : foreignDefault(column, expression);
+        }
+        boolean nullable = column.nullable() && !inKey;
+        // A counter is never strict, so that a key which the source changes can change here too.
+        Column.Origin origin = switch (column.origin()) {
+            case PLAIN -> Column.Origin.PLAIN;
+            case COMPUTED -> expression == null ? Column.Origin.PLAIN : Column.Origin.COMPUTED;
+            case COUNTER, STRICT_COUNTER ->
+                !nullable && column.declared().matches("smallint|integer|bigint")
+                        ? Column.Origin.COUNTER
+                        : Column.Origin.PLAIN;
+        };
+        return new Column(column.name(), column.type(), column.declared(), nullable, origin, expression);
+    }
+
+    /** Of another engine's defaults, constants and the current time carry over. */
+    private @Nullable String foreignDefault(Column column, String expression) {
+        if (column.origin() == Column.Origin.COMPUTED) {
+            return null;
+        }
+        String candidate = null;
+        if (NUMBER.matcher(expression).matches() || expression.matches("(?i)true|false")) {
+            candidate = "'" + expression + "'";
+        } else if (QUOTED.matcher(expression).matches()) {
+            candidate = expression;
+        } else if (CLOCK.matcher(expression).matches() && column.type() instanceof TemporalType) {
+            candidate = "(now() AT TIME ZONE 'UTC')";
+        }
+        return candidate != null && understands(candidate + "::" + column.declared()) ? candidate : null;
+    }
+
+    /** Another engine may not have run these actions, and those that it ran arrive as changes of their own. */
+    private static ForeignKey withoutActions(ForeignKey key) {
+        return new ForeignKey(
+                key.name(),
+                key.child(),
+                key.columns(),
+                key.parent(),
+                key.parentColumns(),
+                ForeignKey.Action.NO_ACTION,
+                ForeignKey.Action.NO_ACTION,
+                ForeignKey.Timing.DEFERRABLE);
+    }
+
+    private boolean understandsIndex(String definition, String row) {
+        Matcher parts = INDEX_PARTS.matcher(definition.replaceAll(INDEX_OPTIONS, ""));
+        if (!parts.matches() || !parts.group(1).matches("btree|hash|gin|gist|spgist|brin")) {
+            return false;
+        }
+        return understands("ROW(" + parts.group(2) + "), " + Objects.requireNonNullElse(parts.group(3), "true") + row);
+    }
+
+    private boolean understands(String selection) {
+        return understood.computeIfAbsent(selection, unused -> {
+            try {
+                // Preparing resolves every name and runs nothing.
+                Sql.execute(connection, "PREPARE rowcast_probe AS SELECT " + selection + "; DEALLOCATE rowcast_probe");
+                return true;
+            } catch (SQLException failure) {
+                if (String.valueOf(failure.getSQLState()).matches("(42|22|3F|0A)...")) {
+                    return false;
+                }
+                throw server.errors().translate(failure);
+            }
+        });
+    }
+
+    private String freeName(TableName table, String wanted) {
+        String stem = wanted.startsWith("sqlite_autoindex_") ? table.name() + "_key" : wanted;
+        while (!fits(stem + "_9999")) {
+            stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+        }
+        String name = fits(wanted) && !wanted.startsWith("sqlite_") ? wanted : stem;
+        for (int number = 2; !taken.add(new TableName(table.schema(), name)); number++) {
+            name = stem + "_" + number;
+        }
+        return name;
+    }
+}

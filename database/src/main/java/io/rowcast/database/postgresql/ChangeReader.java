@@ -1,0 +1,167 @@
+package io.rowcast.database.postgresql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Table;
+import io.rowcast.database.ChangeLog;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** Turns the rows of the change table into changes. They are fetched with binary COPY, one at a time. */
+final class ChangeReader {
+    private static final int COPY_HEADER_BYTES = 19;
+    private static final long POSTGRES_EPOCH_MILLIS = 946_684_800_000L;
+
+    private final Map<Long, Layout> layouts = new HashMap<>();
+    private final RowText text = new RowText();
+    private boolean anyPartitioned;
+
+    /** The delete that may turn out to be the first half of a move between partitions. */
+    private ChangeLog.@Nullable Recorded heldDelete;
+
+    private long heldFrom;
+    private int unordered;
+
+    /** How one table's or partition's row text maps to the captured table. */
+    private static final class Layout {
+        private final Table table;
+        private final boolean inPartition;
+        private final boolean deferrable;
+        /** The field of each column, or null if they are in the table's own order. */
+        private final int @Nullable [] order;
+
+        Layout(Table table, TableShape.Part part) {
+            this.table = table;
+            this.inPartition = part.partition();
+            this.deferrable = part.deferrable();
+            List<String> names = table.columnNames();
+            this.order = part.columns().equals(names)
+                    ? null
+                    : names.stream().mapToInt(part.columns()::indexOf).toArray();
+        }
+    }
+
+    void include(Table table, TableShape shape) {
+        shape.parts().forEach(part -> layouts.put(part.oid(), new Layout(table, part)));
+        anyPartitioned |= shape.root().partitioned();
+    }
+
+    /**
+     * Sends the changes of the included tables.
+     *
+     * @return whether the condition matched any row, included or not
+     */
+    boolean read(Connection connection, String changeTable, String condition, Consumer<ChangeLog.Recorded> receiver)
+            throws SQLException {
+        // Spotting a move needs each transaction's rows side by side. One that waited for another ends after it.
+        String order = anyPartitioned ? "max(id) OVER (PARTITION BY xid), id" : "id";
+        CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut("""
+                COPY (SELECT xid, at, relid, depth, operation, before, after FROM %s WHERE %s ORDER BY %s)
+                TO STDOUT (FORMAT binary)""".formatted(
+                        changeTable, condition, order));
+        boolean any = false;
+        unordered = 0;
+        int skip = COPY_HEADER_BYTES;
+        for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {
+            ByteBuffer row = ByteBuffer.wrap(message).position(skip);
+            skip = 0;
+            if (row.getShort() > 0) {
+                any = true;
+                readRow(row, receiver);
+            }
+        }
+        release(receiver);
+        return any;
+    }
+
+    private void readRow(ByteBuffer row, Consumer<ChangeLog.Recorded> receiver) {
+        long transaction = field(row).getLong();
+        long micros = field(row).getLong();
+        long relation = Integer.toUnsignedLong(field(row).getInt());
+        int depth = field(row).getInt();
+        byte operation = field(row).get();
+        Layout layout = layouts.get(relation);
+        if (layout == null) {
+            return;
+        }
+        // An insert recorded at its statement's end may have come before anything else at its depth, and under a
+        // deferrable key any change may have come before any other.
+        int rank = layout.deferrable ? --unordered : 2 * depth - (operation == 'I' && !layout.inPartition ? 1 : 0);
+        long statement = transaction * 0x9E3779B97F4A7C15L + micros;
+        long millis = POSTGRES_EPOCH_MILLIS + micros / 1000;
+        openText(row);
+        Row before = text.hasNext() ? nextRow(layout) : null;
+        openText(row);
+        do {
+            Change change = switch (operation) {
+                case 'I' -> new Change.Insert(layout.table, nextRow(layout));
+                case 'U' -> new Change.Update(layout.table, requireNonNull(before), nextRow(layout));
+                case 'D' -> new Change.Delete(layout.table, requireNonNull(before));
+                default -> new Change.Truncate(layout.table);
+            };
+            send(new ChangeLog.Recorded(change, statement, rank, millis), relation, layout.inPartition, receiver);
+        } while (text.hasNext());
+    }
+
+    /** An update that moves a row to another partition fires a delete and an insert. It must stay an update. */
+    private void send(
+            ChangeLog.Recorded recorded, long relation, boolean inPartition, Consumer<ChangeLog.Recorded> receiver) {
+        ChangeLog.Recorded held = heldDelete;
+        if (held != null
+                && recorded.change() instanceof Change.Insert insert
+                && held.change() instanceof Change.Delete delete
+                && held.statement() == recorded.statement()
+                && held.depth() >= recorded.depth()
+                && heldFrom != relation
+                && delete.table().name().equals(insert.table().name())) {
+            heldDelete = null;
+            Change moved = new Change.Update(insert.table(), delete.before(), insert.after());
+            receiver.accept(new ChangeLog.Recorded(moved, held.statement(), held.depth(), held.epochMillis()));
+            return;
+        }
+        release(receiver);
+        if (inPartition && recorded.change() instanceof Change.Delete) {
+            heldDelete = recorded;
+            heldFrom = relation;
+        } else {
+            receiver.accept(recorded);
+        }
+    }
+
+    private void release(Consumer<ChangeLog.Recorded> receiver) {
+        if (heldDelete != null) {
+            receiver.accept(heldDelete);
+            heldDelete = null;
+        }
+    }
+
+    private Row nextRow(Layout layout) {
+        Row row = text.next();
+        if (text.fieldCount() != layout.table.columns().size()) {
+            throw RowcastException.broken(
+                    "a change to table " + layout.table.name() + " was recorded with other columns");
+        }
+        return layout.order == null ? row : row.project(layout.order);
+    }
+
+    private static ByteBuffer field(ByteBuffer row) {
+        return row.position(row.position() + Integer.BYTES);
+    }
+
+    private void openText(ByteBuffer row) {
+        int length = Math.max(0, row.getInt());
+        text.open(row.array(), row.position(), row.position() + length);
+        row.position(row.position() + length);
+    }
+}

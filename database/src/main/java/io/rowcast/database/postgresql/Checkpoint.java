@@ -1,0 +1,57 @@
+package io.rowcast.database.postgresql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.database.Json;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Which changes have been drained: those of the transactions that one snapshot saw as finished.
+ *
+ * <p>The simple rule, "every id above the last one read", loses rows. Ids are handed out before commit, so a slow
+ * transaction can commit a low id after a high one was read, and no timer can tell that gap from a rollback. A snapshot
+ * has no such doubt: a transaction had finished unless it is listed as running or began later. So the next drain takes
+ * the rows that it can see of exactly those transactions, and an index on the transaction id finds them however many
+ * dead rows the table holds.
+ *
+ * @param source identifies the cluster and the change table, since transaction ids mean nothing in another
+ * @param drain counts the drains. The source stores it too, before the journal does, so a restored source is behind
+ * @param next the first transaction that began after the snapshot
+ * @param running the earlier transactions that had not finished
+ */
+record Checkpoint(String source, long drain, long next, List<Long> running) {
+    /** Transaction ids below this one are reserved, so the change table's sentinel row is never drained or purged. */
+    private static final long FIRST_TRANSACTION = 3;
+
+    static Checkpoint beginning(String source) {
+        return new Checkpoint(source, 0, FIRST_TRANSACTION, List.of());
+    }
+
+    static Checkpoint parse(String text) {
+        return Json.read(text, Checkpoint.class);
+    }
+
+    /** The checkpoint after this one, at a snapshot printed as {@code xmin:xmax:running,running}. */
+    Checkpoint then(String snapshot) {
+        String[] parts = snapshot.split(":", -1);
+        List<Long> unfinished = parts[2].isEmpty()
+                ? List.of()
+                : Stream.of(parts[2].split(",")).map(Long::valueOf).toList();
+        return new Checkpoint(source, drain + 1, Long.parseLong(parts[1]), unfinished);
+    }
+
+    /** A condition on the change table. */
+    String undrained() {
+        return "(xid >= '" + next + "' OR xid = ANY (" + runningArray() + "))";
+    }
+
+    /** The opposite condition. */
+    String drained() {
+        return "(xid < '" + next + "' AND xid <> ALL (" + runningArray() + "))";
+    }
+
+    private String runningArray() {
+        return running.stream().map(String::valueOf).collect(joining(",", "'{", "}'::xid8[]"));
+    }
+}

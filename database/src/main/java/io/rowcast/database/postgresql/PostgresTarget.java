@@ -1,0 +1,262 @@
+package io.rowcast.database.postgresql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Position;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.Write;
+import io.rowcast.database.PositionTable;
+import io.rowcast.database.RefusedException;
+import io.rowcast.database.TargetSession;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One stream's transaction on a PostgreSQL target. */
+final class PostgresTarget implements TargetSession {
+    /** Changes with the columns, triggers and foreign keys of the tables, all of which the stream's plan rests on. */
+    private static final String DEFINITIONS = """
+            SELECT md5(concat(
+                (SELECT string_agg(concat(attname, ' ', atttypid, ' ', atttypmod), ' ' ORDER BY attnum)
+                 FROM pg_attribute WHERE attrelid = to_regclass(name) AND attnum > 0),
+                (SELECT sum(oid::bigint) FROM pg_trigger
+                 WHERE tgrelid = to_regclass(name) AND NOT starts_with(tgname, 'rowcast_'))))
+            FROM unnest(?::text[]) name""";
+
+    private final Server server;
+    private final Catalog catalog;
+    private final Connection connection;
+    private final Sql.Errors errors;
+    private final PositionTable positions;
+    private final TableScans scans;
+    private final Map<Destination, TableWriter> writers = new HashMap<>();
+    private final Map<TableName, String> definitions = new HashMap<>();
+    private final Set<TableName> written = new LinkedHashSet<>();
+
+    private PostgresTarget(Server server, Catalog catalog, Connection connection) {
+        this.server = server;
+        this.catalog = catalog;
+        this.connection = connection;
+        this.errors = server.errors();
+        this.positions = new PositionTable(connection, server.own(PositionTable.NAME));
+        this.scans = new TableScans(server, connection, errors);
+    }
+
+    static PostgresTarget open(Server server, Catalog catalog) {
+        server.schema();
+        Connection connection = server.connect();
+        try {
+            // Statistics lag behind a table that is filling, and a plan made for an empty one would scan it for each
+            // row.
+            Sql.execute(connection, "SET enable_seqscan = off; SET enable_mergejoin = off; SET work_mem = '32MB'");
+            connection.setAutoCommit(false);
+            return new PostgresTarget(server, catalog, connection);
+        } catch (SQLException failure) {
+            server.discard(connection);
+            throw server.errors().translate(failure);
+        }
+    }
+
+    @Override
+    public Optional<Position> position(StreamId stream) {
+        return errors.get(
+                () -> server.exists(connection, PositionTable.NAME) ? positions.read(stream) : Optional.empty());
+    }
+
+    @Override
+    public boolean movePosition(StreamId stream, @Nullable Position from, Position to) {
+        return errors.get(() -> {
+            if (from == null) {
+                lockDefinitions();
+                if (!server.exists(connection, PositionTable.NAME)) {
+                    Sql.execute(connection, PositionTable.createStatement(server.own(PositionTable.NAME)));
+                }
+            }
+            return positions.move(stream, from, to);
+        });
+    }
+
+    /** Streams that start together would otherwise race to create the same table or schema. */
+    private void lockDefinitions() throws SQLException {
+        Sql.execute(connection, "SELECT pg_advisory_xact_lock(hashtext('" + PositionTable.NAME + "'))");
+    }
+
+    @Override
+    public void removePosition(StreamId stream) {
+        errors.run(() -> {
+            lockDefinitions();
+            if (server.exists(connection, PositionTable.NAME)) {
+                positions.remove(stream);
+            }
+        });
+    }
+
+    @Override
+    public void create(List<String> statements) {
+        errors.run(() -> {
+            lockDefinitions();
+            for (String statement : statements) {
+                Sql.execute(connection, statement);
+            }
+        });
+    }
+
+    @Override
+    public Reactions reactions(Collection<TableName> tables) {
+        return errors.get(() -> {
+            definitions.putAll(readDefinitions(tables));
+            List<TableName> names = List.copyOf(tables);
+            List<TableName> triggered =
+                    Sql.list(connection, """
+                    SELECT place FROM unnest(?::text[]::regclass[]) WITH ORDINALITY named (root, place)
+                    WHERE (SELECT relhasrules FROM pg_class WHERE oid = root) OR EXISTS (
+                        SELECT FROM pg_trigger
+                        WHERE tgrelid = ANY (root::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(root)))
+                          AND NOT tgisinternal AND NOT starts_with(tgname, 'rowcast_'))""", row -> names.get(row.getInt(1) - 1), server.sqlNames(names));
+            return new Reactions(Set.copyOf(triggered), catalog.referencesTo(connection, tables));
+        });
+    }
+
+    private Map<TableName, String> readDefinitions(Collection<TableName> tables) throws SQLException {
+        Iterator<String> found = Sql.list(connection, DEFINITIONS, row -> row.getString(1), server.sqlNames(tables))
+                .iterator();
+        Map<TableName, String> read = new HashMap<>();
+        tables.forEach(table -> read.put(table, found.next()));
+        return read;
+    }
+
+    @Override
+    public void deferConstraints(boolean defer) {
+        errors(List.of())
+                .run(() -> Sql.execute(connection, "SET CONSTRAINTS ALL " + (defer ? "DEFERRED" : "IMMEDIATE")));
+    }
+
+    @Override
+    public boolean canDefer(ForeignKey key) {
+        return key.timing() != ForeignKey.Timing.IMMEDIATE;
+    }
+
+    @Override
+    public void insert(Destination destination, Iterator<Row> rows) {
+        if (rows.hasNext()) {
+            writer(destination).insert(rows);
+        }
+    }
+
+    @Override
+    public int[] update(Destination destination, List<Write.Update> updates) {
+        return writer(destination).update(updates);
+    }
+
+    @Override
+    public int[] delete(Destination destination, List<Row> rows) {
+        return writer(destination).delete(rows);
+    }
+
+    @Override
+    public void updateAll(Destination destination, Row row) {
+        writer(destination).updateAll(row);
+    }
+
+    /**
+     * DELETE rather than TRUNCATE, which would lock readers out and show those with older snapshots an empty table. It
+     * is one statement so that the tables may refer to one another.
+     */
+    @Override
+    public void deleteAll(List<Destination> destinations) {
+        List<String> deletes = destinations.stream()
+                .map(each -> "DELETE FROM " + writer(each).subject())
+                .toList();
+        String statement = deletes.size() == 1
+                ? deletes.get(0)
+                : IntStream.range(0, deletes.size())
+                        .mapToObj(i -> "emptied" + i + " AS (" + deletes.get(i) + ")")
+                        .collect(joining(", ", "WITH ", " SELECT"));
+        errors(List.of()).run(() -> Sql.execute(connection, statement));
+    }
+
+    private TableWriter writer(Destination destination) {
+        written.add(destination.name());
+        return writers.computeIfAbsent(
+                destination, each -> errors.get(() -> new TableWriter(server, connection, each)));
+    }
+
+    private Sql.Errors errors(List<Column> parameters) {
+        return server.errors().ofWrite(parameters);
+    }
+
+    @Override
+    public Optional<RefusedException> attempt(Runnable work) {
+        errors.run(() -> Sql.execute(connection, "SAVEPOINT attempt"));
+        try {
+            work.run();
+            errors.run(() -> Sql.execute(connection, "RELEASE attempt"));
+            return Optional.empty();
+        } catch (RefusedException refused) {
+            errors.run(() -> Sql.execute(connection, "ROLLBACK TO attempt; RELEASE attempt"));
+            return Optional.of(refused);
+        }
+    }
+
+    @Override
+    public void commit() {
+        errors(List.of()).run(() -> {
+            requireUnchangedDefinitions();
+            connection.commit();
+        });
+    }
+
+    /** A column narrowed since the stream was planned would have rounded its values without a word. */
+    private void requireUnchangedDefinitions() throws SQLException {
+        written.retainAll(definitions.keySet());
+        if (!written.isEmpty()) {
+            readDefinitions(written).forEach((table, definition) -> {
+                if (!definition.equals(definitions.get(table))) {
+                    throw new RowcastException(
+                            RowcastException.Kind.TRANSIENT,
+                            "link " + server.link() + ": the definition of table " + table + " changed",
+                            "none is needed; the stream reads it again");
+                }
+            });
+            written.clear();
+        }
+    }
+
+    @Override
+    public void rollback() {
+        written.clear();
+        errors.run(connection::rollback);
+    }
+
+    @Override
+    public long estimateRows(Table table) {
+        return scans.estimateRows(table);
+    }
+
+    @Override
+    public Scan scan(Table table, List<Column> columns) {
+        return scans.scan(table, columns);
+    }
+
+    @Override
+    public void close() {
+        server.discard(connection);
+    }
+}

@@ -1,0 +1,69 @@
+package io.rowcast.database.postgresql;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Row;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.role.RowReader;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** Reads whole tables with COPY, whose lines are already rows. */
+final class TableScans {
+    private final Server server;
+    private final Connection connection;
+    private final Sql.Errors errors;
+
+    TableScans(Server server, Connection connection, Sql.Errors errors) {
+        this.server = server;
+        this.connection = connection;
+        this.errors = errors;
+    }
+
+    /** The planner's own estimate, which allows for growth since the last ANALYZE. */
+    long estimateRows(Table table) {
+        return errors.get(() -> {
+            String plan = Sql.one(
+                    connection,
+                    "EXPLAIN SELECT FROM " + server.ownRows(connection, table.name()),
+                    row -> row.getString(1));
+            Matcher rows = Pattern.compile("rows=(\\d+) width=\\d+\\)$").matcher(plan);
+            return rows.find() ? Long.parseLong(rows.group(1)) : 0;
+        });
+    }
+
+    RowReader.Scan scan(Table table, List<Column> columns) {
+        CopyOut copy = errors.get(() -> connection
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyOut("COPY (SELECT %s FROM %s) TO STDOUT"
+                        .formatted(
+                                Sql.quoteAll(columns.stream().map(Column::name).toList()),
+                                server.ownRows(connection, table.name()))));
+        return new RowReader.Scan() {
+            @Override
+            public @Nullable Row next() {
+                try {
+                    byte[] line = copy.readFromCopy();
+                    return line == null ? null : Row.ofLine(Arrays.copyOf(line, line.length - 1));
+                } catch (SQLException failure) {
+                    throw errors.translate(failure);
+                }
+            }
+
+            @Override
+            public void close() {
+                if (copy.isActive()) {
+                    server.discard(connection);
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,164 @@
+package io.rowcast.database.postgresql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Sql;
+import io.rowcast.core.TableName;
+import io.rowcast.database.Json;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What the catalog says about a captured table and its partitions: the mark that each drain compares. Row text is
+ * positional and some DDL changes rows without firing a trigger, so changes mean nothing without it.
+ *
+ * @param parts the table first, then its partitions
+ */
+record TableShape(List<Part> parts) {
+    /** Plain SQL rather than the catalog's functions, which would look past the transaction's snapshot. */
+    private static final String QUERY = """
+            WITH RECURSIVE tree (root, id) AS (
+                SELECT root, root FROM unnest(?::oid[]) root
+                UNION ALL
+                SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = id
+                JOIN pg_class ON pg_class.oid = inhrelid AND relispartition)
+            SELECT root, id, nspname, relname, relkind = 'p' AS partitioned, relispartition, relfilenode, names,
+                   concat(relnatts, relpersistence, types) AS layout, versions,
+                   EXISTS (SELECT FROM pg_index WHERE indrelid = id AND NOT indimmediate) AS deferrable,
+                   coalesce((SELECT string_agg(concat(oid, tgenabled, xmin), ' ' ORDER BY oid) FROM pg_trigger
+                             WHERE tgrelid = id AND starts_with(tgname, ?) AND tgtype & 32 = 0), '') AS row_triggers,
+                   coalesce((SELECT concat(oid, tgenabled, xmin) FROM pg_trigger
+                             WHERE tgrelid = id AND tgname = ? || 'truncate'), '') AS truncate_trigger
+            FROM tree JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace,
+            LATERAL (SELECT coalesce(array_agg(attname::text ORDER BY attnum), '{}') AS names,
+                            string_agg(concat(' ', attnum, ':', atttypid, ':', atttypmod), '' ORDER BY attnum) AS types,
+                            concat(string_agg(xmin::text, ' ' ORDER BY attnum)) AS versions
+                     FROM pg_attribute WHERE attrelid = id AND attnum > 0 AND NOT attisdropped) columns
+            ORDER BY root, id <> root, id""";
+
+    /**
+     * One table or partition.
+     *
+     * @param file changes when the rows are rewritten, also by VACUUM FULL and TRUNCATE
+     * @param versions changes when a column is altered in any way, also by SET DEFAULT
+     * @param deferrable whether two rows may share a unique key for a while
+     * @param rowTriggers changes when a trigger is dropped, or disabled for however short a time
+     */
+    record Part(
+            long oid,
+            String schema,
+            String name,
+            boolean partitioned,
+            boolean partition,
+            long file,
+            List<String> columns,
+            String layout,
+            String versions,
+            boolean deferrable,
+            String rowTriggers,
+            String truncateTrigger) {
+
+        String sql() {
+            return Sql.quote(schema) + "." + Sql.quote(name);
+        }
+
+        private Optional<String> breakSince(Part earlier) {
+            if (!columns.equals(earlier.columns) || !layout.equals(earlier.layout)) {
+                return Optional.of("its columns were changed");
+            } else if (file != earlier.file && !versions.equals(earlier.versions)) {
+                return Optional.of("ALTER TABLE rewrote its rows");
+            } else if (!rowTriggers.equals(earlier.rowTriggers)
+                    || (!earlier.truncateTrigger.isEmpty() && !truncateTrigger.equals(earlier.truncateTrigger))) {
+                return Optional.of("one of Rowcast's triggers on it was dropped or disabled");
+            }
+            return partition == earlier.partition
+                    ? Optional.empty()
+                    : Optional.of("it was attached or detached as a partition");
+        }
+    }
+
+    static TableShape parse(String mark) {
+        return Json.read(mark, TableShape.class);
+    }
+
+    static TableShape read(Connection connection, Server server, TableName table) throws SQLException {
+        long oid = Sql.one(connection, "SELECT ?::regclass::oid", row -> row.getLong(1), server.sql(table));
+        return requireNonNull(read(connection, server, List.of(oid)).get(oid));
+    }
+
+    /** The shapes of those of these tables that exist, by oid. */
+    static Map<Long, TableShape> read(Connection connection, Server server, List<Long> tables) throws SQLException {
+        String prefix = CaptureObjects.triggerPrefix(server);
+        Map<Long, TableShape> shapes = new HashMap<>();
+        for (Map.Entry<Long, Part> found : Sql.list(
+                connection,
+                QUERY,
+                row -> Map.entry(row.getLong("root"), part(row)),
+                tables.toArray(Long[]::new),
+                prefix,
+                prefix)) {
+            shapes.computeIfAbsent(found.getKey(), root -> new TableShape(new ArrayList<>()))
+                    .parts()
+                    .add(found.getValue());
+        }
+        return shapes;
+    }
+
+    private static Part part(ResultSet row) throws SQLException {
+        return new Part(
+                row.getLong("id"),
+                row.getString("nspname"),
+                row.getString("relname"),
+                row.getBoolean("partitioned"),
+                row.getBoolean("relispartition"),
+                row.getLong("relfilenode"),
+                Server.strings(row, "names"),
+                row.getString("layout"),
+                row.getString("versions"),
+                row.getBoolean("deferrable"),
+                row.getString("row_triggers"),
+                row.getString("truncate_trigger"));
+    }
+
+    Part root() {
+        return parts.get(0);
+    }
+
+    List<Long> oids() {
+        return parts.stream().map(Part::oid).toList();
+    }
+
+    /** Why the changes recorded since the earlier shape can no longer be trusted, if they cannot. */
+    Optional<String> breakSince(TableShape earlier) {
+        if (!root().sql().equals(earlier.root().sql())) {
+            return Optional.of("it was renamed");
+        }
+        Map<Long, Part> now = parts.stream().collect(Collectors.toMap(Part::oid, part -> part));
+        for (Part before : earlier.parts) {
+            Part after = now.get(before.oid());
+            Optional<String> reason = after == null
+                    ? Optional.of("its partition " + before.name() + " was detached or dropped")
+                    : after.breakSince(before);
+            if (reason.isPresent()) {
+                return reason;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The partitions that hold rows and that the earlier shape lacked. */
+    List<Part> leavesAddedSince(TableShape earlier) {
+        Set<Long> known = Set.copyOf(earlier.oids());
+        return parts.stream()
+                .filter(part -> !part.partitioned() && !known.contains(part.oid()))
+                .toList();
+    }
+}

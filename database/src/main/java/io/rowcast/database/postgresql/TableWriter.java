@@ -1,0 +1,225 @@
+package io.rowcast.database.postgresql;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
+import io.rowcast.core.Row;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Write;
+import io.rowcast.core.type.TextType;
+import io.rowcast.database.RefusedException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one destination set-wise: COPY for inserts, and one statement over arrays for updates and deletes. */
+final class TableWriter {
+    private static final Column SYSTEM_COLUMN = Column.of("ctid", TextType.UNLIMITED, false);
+
+    private final Server server;
+    private final Connection connection;
+    private final Destination destination;
+    private final String subject;
+    private final KeylessFinder finder;
+
+    /** Each column's type without length or domain: a cast to those would cut a value short, where assigning fails. */
+    private final Map<String, String> baseTypes = new HashMap<>();
+
+    TableWriter(Server server, Connection connection, Destination destination) throws SQLException {
+        this.server = server;
+        this.connection = connection;
+        this.destination = destination;
+        this.subject = server.ownRows(connection, destination.name());
+        this.finder = new KeylessFinder(server, connection, destination, subject);
+        Sql.list(
+                        connection,
+                        Catalog.BASE_TYPES
+                                + "SELECT attname, format_type(type, -1) FROM base JOIN pg_attribute USING (attrelid, attnum)",
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        server.sqlNames(List.of(destination.name())))
+                .forEach(column -> baseTypes.put(column.getKey(), column.getValue()));
+    }
+
+    String subject() {
+        return subject;
+    }
+
+    void insert(Iterator<Row> rows) {
+        Row first = rows.next();
+        int[] set = setPositions(first);
+        String table = server.sql(destination.name());
+        if (set.length == 0) {
+            Sql.Errors errors = server.errors().ofWrite(List.of());
+            Sql.Step insertDefaults = () -> Sql.execute(connection, "INSERT INTO " + table + " DEFAULT VALUES");
+            errors.run(insertDefaults);
+            rows.forEachRemaining(row -> errors.run(insertDefaults));
+            return;
+        }
+        String columns =
+                Sql.quoteAll(IntStream.of(set).mapToObj(i -> column(i).name()).toList());
+        UnaryOperator<Row> narrow = first.isPartial() ? row -> row.project(set) : UnaryOperator.identity();
+        server.errors()
+                .ofWrite(List.of())
+                .run(() -> CopyInsert.run(
+                        connection, "COPY " + table + " (" + columns + ") FROM STDIN", first, rows, narrow));
+    }
+
+    int[] update(List<Write.Update> updates) {
+        List<Fields> before =
+                updates.stream().map(update -> update.before().fields()).toList();
+        List<Fields> after =
+                updates.stream().map(update -> update.after().fields()).toList();
+        boolean keysStay = destination.isKeyed()
+                && updates.stream()
+                        .allMatch(update ->
+                                destination.identityOf(update.before()).equals(destination.identityOf(update.after())));
+        Set<Integer> key = IntStream.of(destination.identity()).boxed().collect(toSet());
+        Inputs inputs = new Inputs(updates.size());
+        StringJoiner assignments = new StringJoiner(", ");
+        List<Integer> counters = new ArrayList<>();
+        for (int position : setPositions(updates.get(0).after())) {
+            if (keysStay && key.contains(position)) {
+                continue;
+            }
+            if (column(position).origin() == Column.Origin.STRICT_COUNTER) {
+                counters.add(position);
+            } else {
+                assignments.add(Sql.quote(column(position).name()) + " = " + input(inputs, position, after));
+            }
+        }
+        String condition = condition(inputs, before);
+        String results = inputs.place() + ", target.tableoid, target.ctid"
+                + counters.stream()
+                        .map(i -> ", target." + Sql.quote(column(i).name()))
+                        .collect(joining());
+        String sql = assignments.length() == 0
+                ? "SELECT " + results + " FROM " + subject + " target" + inputs.source(",") + condition
+                : "UPDATE " + subject + " target SET " + assignments + inputs.source("FROM") + condition + " RETURNING "
+                        + results;
+        int[] found = new int[updates.size()];
+        List<Runnable> renumberings = new ArrayList<>();
+        inputs.run(connection, sql, server.errors(), row -> {
+            int place = row.getInt(1) - 1;
+            found[place]++;
+            for (int i = 0; i < counters.size(); i++) {
+                if (!row.getString(4 + i).equals(after.get(place).text(counters.get(i)))) {
+                    String table = row.getString(2);
+                    String address = row.getString(3);
+                    renumberings.add(() -> renumber(table, address, counters, after.get(place)));
+                    break;
+                }
+            }
+        });
+        renumberings.forEach(Runnable::run);
+        return found;
+    }
+
+    /** UPDATE cannot set a column that is GENERATED ALWAYS AS IDENTITY, so the row is deleted and inserted again. */
+    private void renumber(String table, String address, List<Integer> counters, Fields after) {
+        String name = server.sql(destination.name());
+        if (server.errors()
+                .get(() -> Sql.test(
+                        connection,
+                        "SELECT EXISTS (SELECT FROM pg_constraint WHERE confrelid = ?::regclass AND confdeltype IN ('c', 'n', 'd'))",
+                        name))) {
+            throw new RefusedException(
+                    RefusedException.Rule.OTHER,
+                    "column " + column(counters.get(0)).name()
+                            + " changed, which it cannot until it is SET GENERATED BY DEFAULT");
+        }
+        Inputs inputs = new Inputs(1);
+        String condition = atAddress(inputs, new String[] {table}, new String[] {address});
+        List<String> names = new ArrayList<>();
+        StringJoiner values = new StringJoiner(", ");
+        for (Column column : destination.table().columns()) {
+            int position = destination.columns().indexOf(column);
+            if (column.origin() != Column.Origin.COMPUTED) {
+                names.add(column.name());
+                values.add(
+                        counters.contains(position)
+                                ? input(inputs, position, List.of(after))
+                                : Sql.quote(column.name()));
+            }
+        }
+        String sql =
+                "WITH gone AS (DELETE FROM %s target%s RETURNING *) INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM gone"
+                        .formatted(subject, condition, name, Sql.quoteAll(names), values);
+        inputs.run(connection, sql, server.errors(), row -> {});
+    }
+
+    int[] delete(List<Row> rows) {
+        Inputs inputs = new Inputs(rows.size());
+        String condition = condition(inputs, rows.stream().map(Row::fields).toList());
+        int[] found = new int[rows.size()];
+        inputs.run(
+                connection,
+                "DELETE FROM " + subject + " target" + inputs.source("USING") + condition + " RETURNING "
+                        + inputs.place(),
+                server.errors(),
+                row -> found[row.getInt(1) - 1]++);
+        return found;
+    }
+
+    void updateAll(Row row) {
+        Inputs inputs = new Inputs(1);
+        StringJoiner assignments = new StringJoiner(", ");
+        for (int position : setPositions(row)) {
+            assignments.add(
+                    Sql.quote(column(position).name()) + " = " + input(inputs, position, List.of(row.fields())));
+        }
+        if (assignments.length() > 0) {
+            inputs.run(connection, "UPDATE " + subject + " SET " + assignments, server.errors(), unused -> {});
+        }
+    }
+
+    /** The WHERE clause that finds these rows. Equality cannot find a NULL, so such a key counts as none. */
+    private String condition(Inputs inputs, List<Fields> rows) {
+        int[] identity = destination.identity();
+        if (!destination.isKeyed()
+                || IntStream.of(identity)
+                        .anyMatch(i -> column(i).nullable() && rows.stream().anyMatch(row -> row.isNull(i)))) {
+            KeylessFinder.Addresses addresses = finder.find(rows);
+            return atAddress(inputs, addresses.tables, addresses.places);
+        }
+        StringJoiner condition = new StringJoiner(" AND ", " WHERE ", "");
+        for (int position : identity) {
+            condition.add("target." + Sql.quote(column(position).name()) + " = " + input(inputs, position, rows));
+        }
+        return condition.toString();
+    }
+
+    private static String atAddress(Inputs inputs, @Nullable String[] tables, @Nullable String[] places) {
+        return " WHERE target.tableoid = " + inputs.add(SYSTEM_COLUMN, "oid", tables) + " AND target.ctid = "
+                + inputs.add(SYSTEM_COLUMN, "tid", places);
+    }
+
+    private String input(Inputs inputs, int position, List<Fields> rows) {
+        Column column = column(position);
+        return inputs.add(
+                column, baseTypes.getOrDefault(column.name(), column.declared()), Inputs.texts(rows, position));
+    }
+
+    private int[] setPositions(Row row) {
+        BitSet unset = row.unset();
+        return IntStream.range(0, destination.columns().size())
+                .filter(i -> !unset.get(i))
+                .toArray();
+    }
+
+    private Column column(int position) {
+        return destination.columns().get(position);
+    }
+}

@@ -1,0 +1,174 @@
+package io.rowcast.loader;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Position;
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Write;
+import io.rowcast.core.role.BatchTarget;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.database.RefusedException;
+import io.rowcast.database.TargetSession;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Applies one stream's batches to a database. Each transaction first moves the position, so it also locks it. */
+public final class DatabaseTarget implements BatchTarget {
+    private final StreamId stream;
+    private final TargetSession session;
+    private final Topology topology;
+    private final Limits limits;
+
+    /** Takes the session over. The destinations' tables must exist. */
+    public DatabaseTarget(StreamId stream, TargetSession session, List<Destination> destinations, Limits limits) {
+        this.stream = stream;
+        this.session = session;
+        this.topology = new Topology(destinations, session);
+        this.limits = limits;
+        session.rollback();
+    }
+
+    /** What would keep these destinations from being loaded. */
+    public static Optional<Problem> checkLoad(
+            String link, List<Destination> destinations, Predicate<ForeignKey> deferrable) {
+        List<ForeignKey> rigid = Topology.rigidCycles(destinations, deferrable);
+        return rigid.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Problem(
+                        "link " + link + ": the foreign keys "
+                                + rigid.stream()
+                                        .map(key -> key.name() + " of " + key.child())
+                                        .collect(joining(", "))
+                                + " form a cycle that no order of writes can load",
+                        "make one of them DEFERRABLE, or one of their columns nullable"));
+    }
+
+    @Override
+    public Optional<Position> position() {
+        Optional<Position> position = session.position(stream);
+        session.rollback();
+        return position;
+    }
+
+    /** A deferred constraint fails at the commit without naming a row, so the batch is then run again to find it. */
+    @Override
+    public void apply(BatchTarget.Writes writes, Position from, Position to) {
+        for (boolean deferring = true; ; deferring = false) {
+            try (Loader loader = new Loader(stream, session, topology, limits)) {
+                move(stream, session, from, to);
+                session.deferConstraints(deferring);
+                writes.sendTo(loader);
+                loader.finish();
+                try {
+                    session.commit();
+                    loader.committed();
+                    return;
+                } catch (RefusedException cause) {
+                    session.rollback();
+                    if (!deferring) {
+                        throw loader.refused("a batch", cause);
+                    }
+                }
+            }
+        }
+    }
+
+    /** Moves a position inside the session's transaction, or fails because someone else has. */
+    public static void move(StreamId stream, TargetSession session, @Nullable Position from, Position to) {
+        if (!session.movePosition(stream, from, to)) {
+            throw new RowcastException(
+                    RowcastException.Kind.TRANSIENT,
+                    "the position on target " + stream.target() + " is not where this node left it",
+                    "see that no other Rowcast writes this stream; the position is read again");
+        }
+    }
+
+    @Override
+    public Load load(List<Destination> destinations, Position at) {
+        return new TableLoad(
+                topology.parentsFirst().stream().filter(destinations::contains).toList(), at);
+    }
+
+    private final class TableLoad implements Load {
+        private final List<Destination> order;
+        private final Position at;
+        private final Loader loader = new Loader(stream, session, topology, limits);
+        private boolean begun;
+        private boolean deferring;
+
+        TableLoad(List<Destination> order, Position at) {
+            this.order = order;
+            this.at = at;
+        }
+
+        @Override
+        public List<Destination> order() {
+            return order;
+        }
+
+        @Override
+        public RowReader rows() {
+            return session;
+        }
+
+        @Override
+        public void write(Write write) {
+            if (!begun) {
+                move(stream, session, at, at);
+                session.deferConstraints(false);
+                begun = true;
+            }
+            if (!deferring && topology.of(write.destination()).inCycle() && needsDeferring(write.destination())) {
+                loader.catchUp();
+                session.deferConstraints(true);
+                deferring = true;
+            }
+            loader.accept(write);
+        }
+
+        private boolean needsDeferring(Destination destination) {
+            return destination.table().foreignKeys().stream().anyMatch(session::canDefer);
+        }
+
+        /** Once a cycle's constraints are deferred, nothing but the end is known to satisfy them. */
+        @Override
+        public void save() {
+            if (begun && !deferring && loader.catchUp()) {
+                commit();
+                begun = false;
+            }
+        }
+
+        @Override
+        public void finish(Position to) {
+            move(stream, session, at, to);
+            loader.finish();
+            commit();
+        }
+
+        private void commit() {
+            try {
+                session.commit();
+                loader.committed();
+            } catch (RefusedException cause) {
+                throw loader.refused("the load", cause);
+            }
+        }
+
+        @Override
+        public void close() {
+            loader.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,150 @@
+package io.rowcast.loader;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Row;
+import io.rowcast.core.Write;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reduces one table's writes to their net effect for each row.
+ *
+ * <p>Replaying every write is always right, and costs a statement for each. Only a row's last state can be seen once
+ * the batch commits, so its writes can be merged into one, and the merged writes applied set-wise in any order that the
+ * constraints accept. An order that they refuse, such as a unique value handed from one row to another, fails loudly
+ * and is retried in order. What would go wrong silently is refused here: a key change, and a delete followed by an
+ * insert where the delete would have cascaded or reset a column.
+ */
+final class Fold {
+    private final Destination destination;
+    private final Topology.Node node;
+    private final List<@Nullable Write> net = new ArrayList<>();
+
+    /** The place in the net writes of the row that now has each identity. */
+    private final Map<Row, Integer> places = new HashMap<>();
+
+    /** Without a key, the further places of rows that have the same identity. */
+    private final Map<Row, Deque<Integer>> twins = new HashMap<>();
+
+    private Fold(Destination destination, Topology.Node node) {
+        this.destination = destination;
+        this.node = node;
+    }
+
+    /** The net writes, or empty if only the given order is safe. */
+    static Optional<List<Write>> of(Destination destination, Topology.Node node, List<Write> writes) {
+        if (node.triggered()) {
+            return Optional.empty();
+        }
+        if (writes.stream().allMatch(Write.Insert.class::isInstance)) {
+            return Optional.of(writes);
+        }
+        Fold fold = new Fold(destination, node);
+        List<int[]> cascading = fold.cascadingColumns();
+        for (Write write : writes) {
+            if (write instanceof Write.Update update && !cascading.isEmpty() && changesAny(update, cascading)) {
+                return Optional.empty();
+            }
+            if (!(destination.isKeyed() ? fold.addKeyed(write) : fold.addKeyless(write))) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(fold.net.stream().filter(Objects::nonNull).toList());
+    }
+
+    /** The columns other than the key whose change the target passes on to other rows. */
+    private List<int[]> cascadingColumns() {
+        return node.references().stream()
+                .filter(key -> key.onUpdate().changesChildren())
+                .flatMap(key -> destination.positions(key.parentColumns()).stream())
+                .filter(positions -> !Arrays.equals(positions, destination.identity()))
+                .toList();
+    }
+
+    private static boolean changesAny(Write.Update update, List<int[]> columns) {
+        return columns.stream()
+                .anyMatch(positions -> !update.before()
+                        .project(positions)
+                        .equals(update.after().project(positions)));
+    }
+
+    private boolean addKeyed(Write write) {
+        Row key = destination.identityOf(Writes.found(write));
+        if (write instanceof Write.Update update && !key.equals(destination.identityOf(update.after()))) {
+            return false;
+        }
+        Integer place = places.putIfAbsent(key, net.size());
+        if (place == null) {
+            return net.add(write);
+        }
+        Write earlier = net.get(place);
+        if (earlier == null) {
+            net.set(place, write);
+            return true;
+        }
+        return merge(place, earlier, write);
+    }
+
+    private boolean addKeyless(Write write) {
+        Integer place = write instanceof Write.Insert ? null : takeRow(destination.identityOf(Writes.found(write)));
+        if (place == null) {
+            place = net.size();
+            net.add(write);
+        } else if (!merge(place, requireNonNull(net.get(place)), write)) {
+            return false;
+        }
+        if (!(write instanceof Write.Delete)) {
+            twins.computeIfAbsent(destination.identityOf(Writes.written(write)), image -> new ArrayDeque<>(1))
+                    .add(place);
+        }
+        return true;
+    }
+
+    private @Nullable Integer takeRow(Row image) {
+        Deque<Integer> rows = twins.get(image);
+        return rows == null ? null : rows.poll();
+    }
+
+    private boolean merge(int place, Write earlier, Write later) {
+        if (earlier instanceof Write.Delete delete) {
+            if (!(later instanceof Write.Insert || later instanceof Write.Upsert)
+                    || Writes.written(later).isPartial()
+                    || node.cascades()
+                    || destination.hasTargetOnlyColumns()) {
+                return false;
+            }
+            net.set(place, new Write.Update(destination, delete.before(), Writes.written(later)));
+            return true;
+        }
+        if (later instanceof Write.Delete) {
+            net.set(
+                    place,
+                    earlier instanceof Write.Insert ? null : new Write.Delete(destination, Writes.found(earlier)));
+            return true;
+        }
+        if (later instanceof Write.Insert || earlier instanceof Write.Mark) {
+            return false;
+        }
+        Row merged = Writes.written(later).over(Writes.written(earlier));
+        if (earlier instanceof Write.Update update) {
+            net.set(place, new Write.Update(destination, update.before(), merged));
+            return !(later instanceof Write.Upsert);
+        }
+        net.set(
+                place,
+                earlier instanceof Write.Insert
+                        ? new Write.Insert(destination, merged)
+                        : new Write.Upsert(destination, merged));
+        return true;
+    }
+}

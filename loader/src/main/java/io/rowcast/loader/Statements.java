@@ -1,0 +1,126 @@
+package io.rowcast.loader;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Row;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Write;
+import io.rowcast.database.RefusedException;
+import io.rowcast.database.TargetSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs writes of one shape as set-wise statements, and decides what follows when a row is not there. */
+final class Statements {
+    private static final Logger LOG = LoggerFactory.getLogger(Statements.class);
+    private static final int MOST_WARNINGS = 10;
+
+    private final StreamId stream;
+    private final TargetSession session;
+    private final List<String> warnings = new ArrayList<>();
+    private long missing;
+
+    Statements(StreamId stream, TargetSession session) {
+        this.stream = stream;
+        this.session = session;
+    }
+
+    /** Runs the work under a savepoint. If the target refuses it, the work and its warnings are undone. */
+    Optional<RefusedException> attempt(Runnable work) {
+        int warned = warnings.size();
+        long missed = missing;
+        Optional<RefusedException> refusal = session.attempt(work);
+        if (refusal.isPresent()) {
+            warnings.subList(warned, warnings.size()).clear();
+            missing = missed;
+        }
+        return refusal;
+    }
+
+    /** No row may be touched by two of these writes. */
+    void run(List<Write> writes) {
+        Write first = writes.get(0);
+        Destination destination = first.destination();
+        if (first instanceof Write.Insert) {
+            insert(destination, writes.stream().map(Writes::written).toList());
+        } else if (first instanceof Write.Upsert) {
+            insert(
+                    destination,
+                    overwrite(destination, writes.stream().map(Writes::written).toList()));
+        } else if (first instanceof Write.Mark) {
+            overwrite(destination, writes.stream().map(Writes::written).toList());
+        } else if (first instanceof Write.Update) {
+            update(destination, writes.stream().map(Write.Update.class::cast).toList());
+        } else {
+            List<Row> rows = writes.stream().map(Writes::found).toList();
+            List<Row> absent = notFound(rows, session.delete(destination, rows));
+            if (!Topology.followsCascades(destination)) {
+                absent.forEach(row -> warn(destination, row, "the row to delete was not there"));
+            }
+        }
+    }
+
+    private void insert(Destination destination, List<Row> rows) {
+        if (!rows.isEmpty()) {
+            session.insert(destination, rows.iterator());
+        }
+    }
+
+    /** Updates the rows that have these identities, and gives those that no row has. */
+    private List<Row> overwrite(Destination destination, List<Row> rows) {
+        return notFound(
+                rows,
+                session.update(
+                        destination,
+                        rows.stream()
+                                .map(row -> new Write.Update(destination, row, row))
+                                .toList()));
+    }
+
+    private void update(Destination destination, List<Write.Update> updates) {
+        List<Row> absent = notFound(updates, session.update(destination, updates)).stream()
+                .map(Write.Update::after)
+                .toList();
+        if (!absent.isEmpty() && Topology.followsCascades(destination)) {
+            // The target's own cascade may have given the row its new identity already.
+            absent = overwrite(destination, absent);
+        }
+        if (!absent.isEmpty() && (!destination.isKeyed() || absent.get(0).isPartial())) {
+            throw new RefusedException(
+                    RefusedException.Rule.OTHER,
+                    "the row to update is not on the target, and cannot be made from the update");
+        }
+        insert(destination, absent);
+        absent.forEach(row -> warn(destination, row, "the row to update was not there, so it was inserted"));
+    }
+
+    private static <T> List<T> notFound(List<T> items, int[] found) {
+        List<T> absent = new ArrayList<>();
+        for (int i = 0; i < found.length; i++) {
+            if (found[i] == 0) {
+                absent.add(items.get(i));
+            } else if (found[i] > 1) {
+                throw new RefusedException(RefusedException.Rule.OTHER, found[i] + " rows on the target have this key");
+            }
+        }
+        return absent;
+    }
+
+    private void warn(Destination destination, Row row, String what) {
+        if (missing++ < MOST_WARNINGS) {
+            warnings.add(destination.describe(row) + ": " + what);
+        }
+    }
+
+    /** Call it after a commit, so that only what really happened is told. */
+    void logWarnings() {
+        warnings.forEach(warning -> LOG.warn("{}: {}", stream, warning));
+        if (missing > warnings.size()) {
+            LOG.warn("{}: {} more rows were not there", stream, missing - warnings.size());
+        }
+        warnings.clear();
+        missing = 0;
+    }
+}

@@ -1,0 +1,150 @@
+package io.rowcast.loader;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
+import io.rowcast.core.Index;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Write;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.DynamicType;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.InvalidValueException;
+import io.rowcast.core.type.TextType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Last resorts for postponed writes that wait for one another. Each gives writes that the target may yet accept. */
+final class Untangling {
+    private static final long MOST_BYTES_NETTED = 16 << 20;
+
+    private Untangling() {}
+
+    /**
+     * Rows that swap unique values each wait for the other. Parking moves every such value out of the way first, to
+     * NULL or to a stand-in that the row's own update then overwrites, before anyone can see it.
+     */
+    static void park(Postponed stuck, Topology topology, Consumer<Write> receiver) {
+        Map<Destination, List<Integer>> parkable = new HashMap<>();
+        long[] serial = {0};
+        stuck.forEach(write -> {
+            Destination destination = write.destination();
+            if (!(write instanceof Write.Update update) || !destination.isKeyed()) {
+                return;
+            }
+            List<Integer> positions =
+                    parkable.computeIfAbsent(destination, each -> parkableColumns(each, topology.of(each)));
+            Set<Integer> key = IntStream.of(destination.identity()).boxed().collect(toSet());
+            Fields before = update.before().fields();
+            Fields after = update.after().fields();
+            RowBuilder parked = new RowBuilder();
+            serial[0]++;
+            for (int i = 0; i < after.count(); i++) {
+                if (key.contains(i)) {
+                    parked.copy(before, i);
+                } else if (positions.contains(i) && after.isSet(i)) {
+                    Column column = destination.columns().get(i);
+                    parked.add(
+                            column.nullable()
+                                    ? null
+                                    : standIn(column.type(), serial[0]).orElseThrow());
+                } else {
+                    parked.addUnset();
+                }
+            }
+            if (!positions.isEmpty()) {
+                receiver.accept(new Write.Mark(destination, parked.build()));
+            }
+        });
+    }
+
+    /** For each unique index, a column that is neither in the key nor at either end of a reference. */
+    private static List<Integer> parkableColumns(Destination destination, Topology.Node node) {
+        Set<String> fixed = new HashSet<>();
+        IntStream.of(destination.identity())
+                .forEach(position ->
+                        fixed.add(destination.columns().get(position).name()));
+        node.references().forEach(key -> fixed.addAll(key.parentColumns()));
+        Set<String> referring = destination.table().foreignKeys().stream()
+                .flatMap(key -> key.columns().stream())
+                .collect(toSet());
+        return destination.table().indexes().stream()
+                .filter(Index::unique)
+                .flatMap(index -> destination.columns().stream()
+                        .filter(column -> index.columns().contains(column.name()) && !fixed.contains(column.name()))
+                        .filter(column -> column.nullable()
+                                || (!referring.contains(column.name())
+                                        && standIn(column.type(), 1).isPresent()))
+                        .limit(1))
+                .map(destination.columns()::indexOf)
+                .toList();
+    }
+
+    /** A value that real rows are most unlikely to hold. If one does, the target refuses it and nothing is lost. */
+    private static Optional<String> standIn(ColumnType type, long serial) {
+        ColumnType plain = type instanceof DynamicType dynamic ? dynamic.suggested() : type;
+        try {
+            if (plain instanceof IntegerType integer) {
+                return Optional.of(type.encode((1L << (integer.bits() - 1)) - 1 - serial));
+            }
+            return plain instanceof TextType
+                    ? Optional.of(type.encode("\u0001" + Long.toString(serial, Character.MAX_RADIX)))
+                    : Optional.empty();
+        } catch (InvalidValueException doesNotFit) {
+            return Optional.empty();
+        }
+    }
+
+    /**
+     * Where the target has cascaded a change itself, the source's own record of that cascade can find the wrong row in
+     * its way. The state that each key should end in does not depend on who got there first.
+     */
+    static void net(Postponed stuck, Consumer<Write> receiver) {
+        if (stuck.bytes() > MOST_BYTES_NETTED) {
+            stuck.forEach(receiver);
+            return;
+        }
+        record Key(Destination destination, Row identity) {}
+        Map<Key, Write> ends = new LinkedHashMap<>();
+        List<Write> others = new ArrayList<>();
+        stuck.forEach(write -> {
+            Destination destination = write.destination();
+            if (!destination.isKeyed() || !Topology.followsCascades(destination)) {
+                others.add(write);
+                return;
+            }
+            Key key = new Key(destination, destination.identityOf(Writes.found(write)));
+            Write earlier = ends.put(key, new Write.Delete(destination, Writes.found(write)));
+            if (write instanceof Write.Insert && earlier == null) {
+                ends.put(key, write);
+            } else if (!(write instanceof Write.Delete)) {
+                Row row = Writes.written(write);
+                Row whole =
+                        earlier == null || earlier instanceof Write.Delete ? row : row.over(Writes.written(earlier));
+                Key last = new Key(destination, destination.identityOf(whole));
+                if (earlier instanceof Write.Insert && last.equals(key)) {
+                    ends.put(last, new Write.Insert(destination, whole));
+                } else {
+                    ends.put(
+                            last,
+                            write instanceof Write.Mark && earlier == null
+                                    ? write
+                                    : new Write.Upsert(destination, whole));
+                }
+            }
+        });
+        others.forEach(receiver);
+        ends.values().forEach(receiver);
+    }
+}

@@ -1,0 +1,75 @@
+package io.rowcast.loader;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Write;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the writes to single rows have in common. */
+final class Writes {
+    private static final int OBJECT_OVERHEAD = 48;
+
+    private Writes() {}
+
+    /** The writes that can share a statement have equal shapes. */
+    record Shape(Destination destination, Class<?> kind, BitSet unset) {
+        private static final BitSet NONE_UNSET = new BitSet(0);
+
+        static Shape of(Write write) {
+            boolean whole = write instanceof Write.Delete || !written(write).isPartial();
+            return new Shape(
+                    write.destination(),
+                    write.getClass(),
+                    whole ? NONE_UNSET : written(write).unset());
+        }
+    }
+
+    /** The row whose identity says which row of the target is meant. */
+    static Row found(Write write) {
+        if (write instanceof Write.Update update) {
+            return update.before();
+        }
+        return write instanceof Write.Delete delete ? delete.before() : written(write);
+    }
+
+    /** The values that a write leaves. A delete or a truncate has none. */
+    static Row written(Write write) {
+        if (write instanceof Write.Insert insert) {
+            return insert.after();
+        } else if (write instanceof Write.Update update) {
+            return update.after();
+        } else if (write instanceof Write.Upsert upsert) {
+            return upsert.after();
+        }
+        return ((Write.Mark) write).after();
+    }
+
+    static List<Row> rows(Write write) {
+        return write instanceof Write.Update update ? List.of(update.before(), update.after()) : List.of(found(write));
+    }
+
+    /** Roughly the heap that a write takes. */
+    static int weight(Write write) {
+        return OBJECT_OVERHEAD
+                + found(write).weight()
+                + (write instanceof Write.Update update ? update.after().weight() : 0);
+    }
+
+    /** The row with one value, or NULL, in the place of these fields. */
+    static Row with(Row row, BitSet positions, @Nullable String text) {
+        Fields fields = row.fields();
+        RowBuilder builder = new RowBuilder();
+        for (int i = 0; i < fields.count(); i++) {
+            if (positions.get(i) && fields.isSet(i)) {
+                builder.add(text);
+            } else {
+                builder.copy(fields, i);
+            }
+        }
+        return builder.build();
+    }
+}

@@ -1,0 +1,142 @@
+package io.rowcast.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
+import io.rowcast.store.scratch.LongMap;
+import io.rowcast.store.scratch.Scratch;
+import io.rowcast.store.scratch.Spool;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Digests of the rows that a load found on its target, and which of them the source has accounted for. */
+final class TargetRows implements AutoCloseable {
+    private static final long UNMATCHED = 1;
+    private static final long MATCHED = 2;
+
+    private final LongMap digests;
+    private final Spool identities;
+    private final Map<Destination, Integer> numbers = new HashMap<>();
+    private final Map<Destination, Long> unmatched = new LinkedHashMap<>();
+    private final MessageDigest sha256;
+
+    /** How a source row stands to the target's. */
+    enum Match {
+        EQUAL,
+        DIFFERENT,
+        MISSING
+    }
+
+    private record Digest(long first, long second) {}
+
+    TargetRows(Scratch scratch) {
+        digests = new LongMap(scratch);
+        identities = new Spool(scratch);
+        try {
+            sha256 = MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    void add(Destination destination, Row row) {
+        int number = numbers.computeIfAbsent(destination, each -> numbers.size());
+        Digest whole = digest(destination, 'r', destination.repeatablePartOf(row));
+        digests.add(whole.first(), whole.second(), 1);
+        if (destination.isKeyed()) {
+            Digest key = digest(destination, 'k', destination.identityOf(row));
+            digests.put(key.first(), key.second(), UNMATCHED);
+        }
+        identities.append(number, List.of(destination.isKeyed() ? keyAlone(destination, row) : row));
+        unmatched.merge(destination, 1L, Long::sum);
+    }
+
+    private static Row keyAlone(Destination destination, Row row) {
+        Fields fields = row.fields();
+        BitSet key = new BitSet();
+        IntStream.of(destination.identity()).forEach(key::set);
+        RowBuilder builder = new RowBuilder();
+        for (int i = 0; i < fields.count(); i++) {
+            if (key.get(i)) {
+                builder.copy(fields, i);
+            } else {
+                builder.addUnset();
+            }
+        }
+        return builder.build();
+    }
+
+    boolean hasAny(Destination destination) {
+        return numbers.containsKey(destination);
+    }
+
+    /** Pairs a source row with the target's, if there is one. */
+    Match match(Destination destination, Row row) {
+        if (!claim(destination, row)) {
+            return Match.MISSING;
+        }
+        Digest whole = digest(destination, 'r', destination.repeatablePartOf(row));
+        return !destination.isKeyed() || digests.get(whole.first(), whole.second()) > 0 ? Match.EQUAL : Match.DIFFERENT;
+    }
+
+    /** Takes a target row that has this identity and no partner yet, if there is one. */
+    boolean claim(Destination destination, Row row) {
+        if (!hasAny(destination)) {
+            return false;
+        }
+        Digest identity = digest(destination, destination.isKeyed() ? 'k' : 'r', destination.identityOf(row));
+        long found = digests.get(identity.first(), identity.second());
+        if (destination.isKeyed() ? found != UNMATCHED : found == 0) {
+            return false;
+        }
+        digests.put(identity.first(), identity.second(), destination.isKeyed() ? MATCHED : found - 1);
+        unmatched.merge(destination, -1L, Long::sum);
+        return true;
+    }
+
+    /** Takes every row of the table that has no partner yet, and sends its identity. */
+    void claimAll(Destination destination, Consumer<Row> receiver) {
+        if (unmatched.getOrDefault(destination, 0L) > 0) {
+            int number = requireNonNull(numbers.get(destination));
+            identities.forEach(entry -> {
+                if (entry.tag() == number && claim(destination, entry.rows().get(0))) {
+                    receiver.accept(entry.rows().get(0));
+                }
+            });
+        }
+    }
+
+    /** For each table that has any, the number of rows with no partner. */
+    Map<Destination, Long> unmatched() {
+        unmatched.values().removeIf(count -> count == 0);
+        return unmatched;
+    }
+
+    private Digest digest(Destination destination, char kind, Row row) {
+        sha256.update(ByteBuffer.allocate(Integer.BYTES + 1)
+                .putInt(requireNonNull(numbers.get(destination)))
+                .put((byte) kind)
+                .flip());
+        ByteBuffer bytes = ByteBuffer.wrap(sha256.digest(row.line()));
+        return new Digest(bytes.getLong() | 1, bytes.getLong());
+    }
+
+    @Override
+    public void close() {
+        try (digests;
+                identities) {
+            numbers.clear();
+        }
+    }
+}

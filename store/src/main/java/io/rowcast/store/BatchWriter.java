@@ -1,0 +1,106 @@
+package io.rowcast.store;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Writes one batch of any size. A writer that is never sealed leaves entries that the next one removes. */
+public final class BatchWriter {
+    private final StateFile file;
+    private final String link;
+    private final long number;
+    private final Journal journal;
+    private final Payload payload = new Payload();
+    private final Map<Long, long[]> counts = new TreeMap<>();
+    private int parts;
+    private long bytes;
+    private long oldestMillis = Long.MAX_VALUE;
+
+    BatchWriter(StateFile file, String link, long number, Journal journal) {
+        this.file = file;
+        this.link = link;
+        this.number = number;
+        this.journal = journal;
+    }
+
+    public void add(long tableId, Change change, long epochMillis) {
+        payload.add(tableId, change);
+        counts.computeIfAbsent(tableId, id -> new long[1])[0]++;
+        oldestMillis = Math.min(oldestMillis, epochMillis);
+        if (payload.isFull()) {
+            file.write(this::writeEntry);
+        }
+    }
+
+    /**
+     * Makes the batch durable and visible, together with the capture's new state. A batch with no changes takes no
+     * number.
+     *
+     * @param marks the new marks of captured tables, by id
+     * @param breaks the reasons why captured tables broke since the last batch, by id
+     */
+    public void seal(String checkpoint, Map<Long, String> marks, Map<Long, String> breaks) {
+        file.writeDurably(connection -> {
+            if (!payload.isEmpty()) {
+                writeEntry(connection);
+            }
+            if (parts > 0) {
+                String perTable = counts.entrySet().stream()
+                        .map(count -> count.getKey() + ":" + count.getValue()[0])
+                        .collect(joining(","));
+                Sql.update(
+                        connection,
+                        "INSERT INTO batch VALUES (?, ?, ?, ?, ?)",
+                        link,
+                        number,
+                        bytes,
+                        oldestMillis,
+                        perTable);
+            }
+            for (Map.Entry<Long, String> mark : marks.entrySet()) {
+                Sql.update(
+                        connection, "UPDATE captured_table SET mark = ? WHERE id = ?", mark.getValue(), mark.getKey());
+            }
+            for (Map.Entry<Long, String> broken : breaks.entrySet()) {
+                Sql.update(
+                        connection,
+                        "UPDATE captured_table SET broken_after = ?, broken_reason = ? WHERE id = ?",
+                        number - 1,
+                        broken.getValue(),
+                        broken.getKey());
+            }
+            return Sql.update(
+                    connection,
+                    "UPDATE source SET checkpoint = ?, head = ? WHERE link = ?",
+                    checkpoint,
+                    parts > 0 ? number : number - 1,
+                    link);
+        });
+        journal.sealed(!marks.isEmpty() || !breaks.isEmpty());
+    }
+
+    private int writeEntry(Connection connection) throws SQLException {
+        if (parts == 0) {
+            Sql.update(connection, "DELETE FROM entry WHERE link = ? AND batch = ?", link, number);
+        }
+        byte[] entry = payload.take();
+        bytes += entry.length;
+        return Sql.update(connection, "INSERT INTO entry VALUES (?, ?, ?, ?)", link, number, parts++, entry);
+    }
+
+    /** Adds up a batch's stored counts for these tables. */
+    static long count(String perTable, Set<Long> tableIds) {
+        return Stream.of(perTable.split(","))
+                .map(count -> count.split(":", 2))
+                .filter(count -> tableIds.contains(Long.valueOf(count[0])))
+                .mapToLong(count -> Long.parseLong(count[1]))
+                .sum();
+    }
+}

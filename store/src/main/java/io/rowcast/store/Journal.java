@@ -1,0 +1,188 @@
+package io.rowcast.store;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source's durable queue of batches, numbered from 1, with the capture's own state. A batch is stored once, however
+ * many streams await it. One thread writes at a time; any may read.
+ */
+public final class Journal {
+    private final StateFile file;
+    private final String link;
+    private volatile Optional<Source> source;
+    private volatile List<CapturedTable> tables;
+
+    /**
+     * The capture that fills this journal.
+     *
+     * @param checkpoint null until the capture is known to be installed
+     * @param head the newest sealed batch
+     */
+    public record Source(String epoch, @Nullable String checkpoint, long head) {}
+
+    /**
+     * A sealed batch.
+     *
+     * @param changes the number of changes of the tables that were asked about
+     */
+    public record Batch(long number, long bytes, long changes, Instant oldest) {}
+
+    Journal(StateFile file, String link) {
+        this.file = file;
+        this.link = link;
+        this.source = readSource();
+        this.tables = readTables();
+    }
+
+    public Optional<Source> source() {
+        return source;
+    }
+
+    public long head() {
+        return source.map(Source::head).orElse(0L);
+    }
+
+    public List<CapturedTable> tables() {
+        return tables;
+    }
+
+    /** Records the epoch. It comes before the capture is installed, so that a crash leaves none that is not ours. */
+    public void begin(String epoch) {
+        change("INSERT INTO source VALUES (?, ?, NULL, 0)", link, epoch);
+    }
+
+    public void installed(String checkpoint) {
+        change("UPDATE source SET checkpoint = ? WHERE link = ?", checkpoint, link);
+    }
+
+    public void addTable(Table table, String mark) {
+        long id = file.writeDurably(connection -> Sql.one(
+                connection,
+                "INSERT INTO captured_table (link, definition, mark) VALUES (?, ?, ?) RETURNING id",
+                row -> row.getLong(1),
+                link,
+                TableJson.write(table),
+                mark));
+        tables = Stream.concat(tables.stream(), Stream.of(new CapturedTable(id, table, mark, Optional.empty())))
+                .toList();
+    }
+
+    public void removeTable(CapturedTable table) {
+        change("DELETE FROM captured_table WHERE id = ?", table.id());
+        tables = tables.stream().filter(other -> other.id() != table.id()).toList();
+    }
+
+    /** Forgets the capture, with its tables and batches. */
+    public void clear() {
+        file.writeDurably(connection -> {
+            for (String table : List.of("entry", "batch", "captured_table", "source")) {
+                Sql.update(connection, "DELETE FROM " + table + " WHERE link = ?", link);
+            }
+            return true;
+        });
+        source = Optional.empty();
+        tables = List.of();
+    }
+
+    private void change(String sql, Object... parameters) {
+        file.writeDurably(connection -> Sql.update(connection, sql, parameters));
+        source = readSource();
+    }
+
+    /** Starts the next batch. No reader sees it until it is sealed. */
+    public BatchWriter append() {
+        return new BatchWriter(file, link, head() + 1, this);
+    }
+
+    /** Publishes what a writer has made durable. The tables come first, so no reader passes a break unawares. */
+    void sealed(boolean tablesChanged) {
+        if (tablesChanged) {
+            tables = readTables();
+        }
+        source = readSource();
+    }
+
+    /** Up to {@code limit} sealed batches that follow {@code after}, with their changes counted for these tables. */
+    public List<Batch> batchesAfter(long after, int limit, Set<Long> tableIds) {
+        return file.call(connection -> Sql.list(
+                connection,
+                "SELECT * FROM batch WHERE link = ? AND number > ? ORDER BY number LIMIT ?",
+                row -> new Batch(
+                        row.getLong("number"),
+                        row.getLong("bytes"),
+                        BatchWriter.count(row.getString("counts"), tableIds),
+                        Instant.ofEpochMilli(row.getLong("oldest"))),
+                link,
+                after,
+                limit));
+    }
+
+    /** Sends these tables' changes from the batches that follow {@code after}, up to and including {@code last}. */
+    public void read(long after, long last, Map<Long, Table> wanted, Consumer<Change> receiver) {
+        for (long batch = after + 1; batch <= last; batch++) {
+            long number = batch;
+            for (int next = 0; ; next++) {
+                int part = next;
+                Optional<byte[]> entry = file.call(connection -> Sql.first(
+                        connection,
+                        "SELECT payload FROM entry WHERE link = ? AND batch = ? AND part = ?",
+                        row -> row.getBytes(1),
+                        link,
+                        number,
+                        part));
+                if (entry.isPresent()) {
+                    Payload.read(entry.get(), wanted, receiver);
+                } else if (part == 0) {
+                    throw RowcastException.broken("the journal no longer holds batch " + number + " of source " + link);
+                } else {
+                    break;
+                }
+            }
+        }
+    }
+
+    static int purge(Connection connection, String link) throws SQLException {
+        long unneeded = Sql.one(connection, """
+                SELECT coalesce((SELECT min(cursor) FROM stream WHERE source = ?1), (SELECT head FROM source WHERE link = ?1))""", row -> row.getLong(1), link);
+        Sql.update(connection, "DELETE FROM entry WHERE link = ? AND batch <= ?", link, unneeded);
+        return Sql.update(connection, "DELETE FROM batch WHERE link = ? AND number <= ?", link, unneeded);
+    }
+
+    private Optional<Source> readSource() {
+        return file.call(connection -> Sql.first(
+                connection,
+                "SELECT * FROM source WHERE link = ?",
+                row -> new Source(row.getString("epoch"), row.getString("checkpoint"), row.getLong("head")),
+                link));
+    }
+
+    private List<CapturedTable> readTables() {
+        return file.call(connection ->
+                Sql.list(connection, "SELECT * FROM captured_table WHERE link = ? ORDER BY id", Journal::table, link));
+    }
+
+    private static CapturedTable table(ResultSet row) throws SQLException {
+        String reason = row.getString("broken_reason");
+        return new CapturedTable(
+                row.getLong("id"),
+                TableJson.read(row.getString("definition")),
+                row.getString("mark"),
+                reason == null
+                        ? Optional.empty()
+                        : Optional.of(new CapturedTable.Break(row.getLong("broken_after"), reason)));
+    }
+}

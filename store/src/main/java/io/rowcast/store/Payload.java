@@ -1,0 +1,96 @@
+package io.rowcast.store;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Table;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+
+/**
+ * The stored form of a journal entry: changes one after another, each a letter, its captured table's id and its rows,
+ * and at the end a CRC-32C of them all.
+ */
+final class Payload {
+    private static final int FULL_BYTES = 1 << 20;
+    private static final int HEADER_BYTES = 1 + Integer.BYTES;
+
+    private ByteBuffer buffer = ByteBuffer.allocate(4096);
+
+    void add(long table, Change change) {
+        if (change instanceof Change.Insert insert) {
+            insert.after().writeTo(begin('I', table, insert.after().storedSize()));
+        } else if (change instanceof Change.Update update) {
+            update.before()
+                    .writeTo(begin(
+                            'U',
+                            table,
+                            update.before().storedSize() + update.after().storedSize()));
+            update.after().writeTo(buffer);
+        } else if (change instanceof Change.Delete delete) {
+            delete.before().writeTo(begin('D', table, delete.before().storedSize()));
+        } else {
+            begin('T', table, 0);
+        }
+    }
+
+    private ByteBuffer begin(char letter, long table, int rowBytes) {
+        int needed = HEADER_BYTES + rowBytes;
+        if (needed > buffer.remaining()) {
+            buffer = ByteBuffer.allocate(buffer.capacity() * 2 + needed).put(buffer.flip());
+        }
+        return buffer.put((byte) letter).putInt(Math.toIntExact(table));
+    }
+
+    boolean isFull() {
+        return buffer.position() >= FULL_BYTES;
+    }
+
+    boolean isEmpty() {
+        return buffer.position() == 0;
+    }
+
+    /** Gives the entry, and starts the next. */
+    byte[] take() {
+        int length = buffer.position();
+        byte[] entry = Arrays.copyOf(buffer.array(), length + Integer.BYTES);
+        ByteBuffer.wrap(entry).putInt(length, checksum(entry, length));
+        buffer.clear();
+        return entry;
+    }
+
+    /** Sends the changes of these tables, by id. */
+    static void read(byte[] entry, Map<Long, Table> tables, Consumer<Change> receiver) {
+        int length = entry.length - Integer.BYTES;
+        if (length < 0 || ByteBuffer.wrap(entry).getInt(length) != checksum(entry, length)) {
+            throw RowcastException.broken("an entry of the journal is damaged");
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(entry, 0, length);
+        while (bytes.hasRemaining()) {
+            byte letter = bytes.get();
+            Table table = tables.get((long) bytes.getInt());
+            if (table == null) {
+                for (int rows = letter == 'U' ? 2 : letter == 'T' ? 0 : 1; rows > 0; rows--) {
+                    Row.readFrom(bytes);
+                }
+            } else {
+                receiver.accept(
+                        switch (letter) {
+                            case 'I' -> new Change.Insert(table, Row.readFrom(bytes));
+                            case 'U' -> new Change.Update(table, Row.readFrom(bytes), Row.readFrom(bytes));
+                            case 'D' -> new Change.Delete(table, Row.readFrom(bytes));
+                            default -> new Change.Truncate(table);
+                        });
+            }
+        }
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(bytes, 0, length);
+        return (int) checksum.getValue();
+    }
+}

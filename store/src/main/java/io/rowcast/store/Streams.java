@@ -1,0 +1,157 @@
+package io.rowcast.store;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Sql;
+import io.rowcast.core.StreamId;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the node stores about its streams. The position on the target has the last word on what was applied. */
+public final class Streams {
+    private static final String OF_STREAM = " WHERE pipe = ? AND source = ? AND target = ?";
+
+    private final StateFile file;
+
+    /**
+     * A stream's claim on its source's journal.
+     *
+     * @param tables the ids of the captured tables that it reads
+     * @param cursor it needs no batch up to this one again
+     * @param applied a batch that the target's position has reached, once it has one; a target below it was restored
+     */
+    public record Subscription(StreamId id, Set<Long> tables, long cursor, OptionalLong applied) {}
+
+    /** Where a stream stands. Only its own thread moves it from one to another. */
+    public enum State {
+        /** Not yet started. */
+        NEW,
+        LOADING,
+        STREAMING,
+        /** A database is away or busy. */
+        RETRYING,
+        /** A person must put something right; the stream keeps trying. */
+        STOPPED,
+        /** Continuity is lost. */
+        BROKEN;
+
+        public boolean isHealthy() {
+            return this == NEW || this == LOADING || this == STREAMING;
+        }
+    }
+
+    /**
+     * A stream's last word to other processes.
+     *
+     * @param barrier the latest barrier that it has passed, or if it is not healthy, failed to pass
+     */
+    public record Report(State state, @Nullable String error, long barrier) {
+        public static final Report NONE = new Report(State.NEW, null, 0);
+    }
+
+    Streams(StateFile file) {
+        this.file = file;
+    }
+
+    public List<Subscription> subscriptions() {
+        return file.call(connection -> Sql.list(connection, "SELECT * FROM stream", Streams::subscription));
+    }
+
+    public Optional<Subscription> subscription(StreamId id) {
+        return file.call(connection -> Sql.first(
+                connection,
+                "SELECT * FROM stream" + OF_STREAM,
+                Streams::subscription,
+                id.pipe(),
+                id.source(),
+                id.target()));
+    }
+
+    private static Subscription subscription(ResultSet row) throws SQLException {
+        return new Subscription(
+                new StreamId(row.getString("pipe"), row.getString("source"), row.getString("target")),
+                Stream.of(row.getString("tables").split(",")).map(Long::valueOf).collect(toSet()),
+                row.getLong("cursor"),
+                row.getObject("applied") == null ? OptionalLong.empty() : OptionalLong.of(row.getLong("applied")));
+    }
+
+    /** Sets the tables that a stream reads. A new stream claims the batches after the journal's newest. */
+    public void subscribe(StreamId id, Set<Long> tables) {
+        file.writeDurably(connection -> Sql.update(
+                connection,
+                """
+                INSERT INTO stream (pipe, source, target, tables, cursor) SELECT ?, link, ?, ?, head FROM source WHERE link = ?
+                ON CONFLICT DO UPDATE SET tables = excluded.tables""",
+                id.pipe(),
+                id.target(),
+                tables.stream().sorted().map(String::valueOf).collect(joining(",")),
+                id.source()));
+    }
+
+    /** Moves a stream's claim on, and drops the batches that no stream needs any more. */
+    public void acknowledge(StreamId id, long cursor, long applied) {
+        file.write(connection -> {
+            Sql.update(
+                    connection,
+                    "UPDATE stream SET cursor = ?, applied = ?" + OF_STREAM,
+                    cursor,
+                    applied,
+                    id.pipe(),
+                    id.source(),
+                    id.target());
+            return Journal.purge(connection, id.source());
+        });
+    }
+
+    public void remove(StreamId id) {
+        file.writeDurably(connection -> {
+            Sql.update(connection, "DELETE FROM stream" + OF_STREAM, id.pipe(), id.source(), id.target());
+            Sql.update(connection, "DELETE FROM report" + OF_STREAM, id.pipe(), id.source(), id.target());
+            return Journal.purge(connection, id.source());
+        });
+    }
+
+    public Report report(StreamId id) {
+        return file.call(connection -> Sql.first(
+                        connection,
+                        "SELECT * FROM report" + OF_STREAM,
+                        row -> new Report(
+                                State.valueOf(row.getString("state")), row.getString("error"), row.getLong("barrier")),
+                        id.pipe(),
+                        id.source(),
+                        id.target())
+                .orElse(Report.NONE));
+    }
+
+    public void publish(StreamId id, Report report) {
+        file.write(connection -> Sql.update(
+                connection,
+                "REPLACE INTO report VALUES (?, ?, ?, ?, ?, ?)",
+                id.pipe(),
+                id.source(),
+                id.target(),
+                report.state().name(),
+                report.error(),
+                report.barrier()));
+    }
+
+    /**
+     * Asks the node to apply everything committed so far. A stream has done so when it reports the number given here,
+     * or a later one.
+     */
+    public long raiseBarrier() {
+        return file.write(connection ->
+                Sql.one(connection, "UPDATE node SET barrier = barrier + 1 RETURNING barrier", row -> row.getLong(1)));
+    }
+
+    public long barrier() {
+        return file.call(connection -> Sql.one(connection, "SELECT barrier FROM node", row -> row.getLong(1)));
+    }
+}

@@ -1,0 +1,55 @@
+package io.rowcast.store;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rowcast.core.Table;
+import io.rowcast.core.type.BinaryType;
+import io.rowcast.core.type.BooleanType;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.DecimalType;
+import io.rowcast.core.type.DynamicType;
+import io.rowcast.core.type.FloatType;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.OpaqueType;
+import io.rowcast.core.type.TemporalType;
+import io.rowcast.core.type.TextType;
+import java.io.UncheckedIOException;
+
+/** The stored form of a table's definition. The names here and those of the records' components are part of it. */
+final class TableJson {
+    private static final ObjectMapper MAPPER = new ObjectMapper().addMixIn(ColumnType.class, TypeNames.class);
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
+    @JsonSubTypes({
+        @JsonSubTypes.Type(value = BooleanType.class, name = "boolean"),
+        @JsonSubTypes.Type(value = IntegerType.class, name = "integer"),
+        @JsonSubTypes.Type(value = DecimalType.class, name = "decimal"),
+        @JsonSubTypes.Type(value = FloatType.class, name = "float"),
+        @JsonSubTypes.Type(value = TextType.class, name = "text"),
+        @JsonSubTypes.Type(value = BinaryType.class, name = "binary"),
+        @JsonSubTypes.Type(value = TemporalType.class, name = "temporal"),
+        @JsonSubTypes.Type(value = OpaqueType.class, name = "opaque"),
+        @JsonSubTypes.Type(value = DynamicType.class, name = "dynamic")
+    })
+    private interface TypeNames {}
+
+    private TableJson() {}
+
+    static String write(Table table) {
+        try {
+            return MAPPER.writeValueAsString(table);
+        } catch (JsonProcessingException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    static Table read(String text) {
+        try {
+            return MAPPER.readValue(text, Table.class);
+        } catch (JsonProcessingException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

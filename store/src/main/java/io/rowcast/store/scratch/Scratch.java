@@ -1,0 +1,30 @@
+package io.rowcast.store.scratch;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** Makes temporary files in one folder. They have no name once open, so not even a killed process leaves any. */
+public record Scratch(Path folder) {
+    FileChannel newFile() throws IOException {
+        return FileChannel.open(
+                Files.createTempFile(folder, "scratch", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+    }
+
+    RowcastException failed(IOException cause) {
+        return new RowcastException(
+                RowcastException.Kind.TRANSIENT,
+                List.of(new Problem(
+                        "cannot use a temporary file in " + folder + ": " + cause.getMessage(),
+                        "free some space on its disk")),
+                cause);
+    }
+}
