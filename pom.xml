@@ -27,6 +27,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <werror>true</werror>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- ./rowcast sets an earlier phase, which spares it the tests and their dependencies. -->
     <jar.phase>package</jar.phase>
@@ -202,7 +203,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${werror}</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

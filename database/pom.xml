@@ -10,6 +10,13 @@
   <description>One package for each database engine</description>
 
   <dependencies>
+    <!-- The PostgreSQL driver's classes carry these annotations, and javac warns without them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.49.5</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.rowcast</groupId>
       <artifactId>rowcast-core</artifactId>

@@ -11,7 +11,6 @@ import io.rowcast.store.scratch.Spool;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Takes a drain's changes in recorded order, and passes them on in their chain's. Those that must wait are spooled. */
@@ -24,7 +23,7 @@ final class Replay implements Consumer<ChangeLog.Recorded>, AutoCloseable {
     private final Chain chain;
     private final Consumer<Change> receiver;
     private final List<Table> tables = new ArrayList<>();
-    private final Map<Table, Integer> tableNumbers = new IdentityHashMap<>();
+    private final IdentityHashMap<Table, Integer> tableNumbers = new IdentityHashMap<>();
     private final Spool held;
     private final LongArray addresses;
     private final LongArray nextStuck;

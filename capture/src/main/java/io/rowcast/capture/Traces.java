@@ -7,7 +7,6 @@ import io.rowcast.database.ChangeLog;
 import io.rowcast.store.scratch.LongArray;
 import io.rowcast.store.scratch.Scratch;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /** What ordering needs to know of each recorded change: hashes, which take the same room whatever the rows hold. */
 final class Traces implements AutoCloseable {
@@ -17,7 +16,7 @@ final class Traces implements AutoCloseable {
     private static final int LONGS = 6;
 
     private final LongArray traces;
-    private final Map<Table, Tracked> tables = new IdentityHashMap<>();
+    private final IdentityHashMap<Table, Tracked> tables = new IdentityHashMap<>();
     private long count;
     private boolean onlyInserts = true;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -35,11 +36,13 @@ public final class TriggerCapture implements ChangeStream {
     private static final Logger LOG = LoggerFactory.getLogger(TriggerCapture.class);
 
     private final String link;
+    private final String schema;
     private final ChangeLog log;
     private final Journal journal;
     private final Scratch scratch;
 
-    private TriggerCapture(String link, ChangeLog log, Journal journal, Scratch scratch) {
+    private TriggerCapture(String link, String schema, ChangeLog log, Journal journal, Scratch scratch) {
+        this.schema = schema;
         this.link = link;
         this.log = log;
         this.journal = journal;
@@ -51,19 +54,41 @@ public final class TriggerCapture implements ChangeStream {
         ChangeLog log = database.openChangeLog();
         try {
             requireSameCapture(link, log.epoch(), journal.source());
-            return new TriggerCapture(link, log, journal, scratch);
+            return new TriggerCapture(link, database.schema(), log, journal, scratch);
         } catch (RuntimeException failure) {
             log.close();
             throw failure;
         }
     }
 
-    /** Fails as broken unless the source and the state agree on which capture is installed. */
-    public static void requireSameCapture(String link, Optional<String> installed, Optional<Journal.Source> known) {
+    /** Fails as a drain would if continuity is broken, and changes nothing. */
+    public static void check(String link, Database database, Optional<Journal> journal) {
+        try (ChangeLog log = database.openChangeLog()) {
+            Optional<Journal.Source> source = journal.flatMap(Journal::source);
+            requireSameCapture(link, log.epoch(), source);
+            String checkpoint = source.map(Journal.Source::checkpoint).orElse(null);
+            if (checkpoint == null) {
+                return;
+            }
+            List<ChangeLog.Followed> tables = unbroken(journal.orElseThrow()).stream()
+                    .map(TriggerCapture::followed)
+                    .toList();
+            try (ChangeLog.Drain drain = log.open(source.orElseThrow().epoch(), checkpoint, tables, List.of())) {
+                List<Problem> breaks = drain.breaks().values().stream()
+                        .flatMap(reason -> RowcastException.broken(reason).problems().stream())
+                        .toList();
+                if (!breaks.isEmpty()) {
+                    throw new RowcastException(RowcastException.Kind.BROKEN, breaks, null);
+                }
+            }
+        }
+    }
+
+    private static void requireSameCapture(String link, Optional<String> installed, Optional<Journal.Source> known) {
         if (installed.isPresent() && !installed.equals(known.map(Journal.Source::epoch))) {
-            throw RowcastException.broken(
-                    "source " + link + " is captured for another state folder. Either this node's was lost or moved,"
-                            + " or the capture is another configuration's, and then this pipe belongs in that one");
+            throw RowcastException.setup(
+                    "source " + link + " is already captured, for another state folder",
+                    "a source is captured once, so add this pipe to that configuration; or, if its state folder is lost, run `rowcast uninstall` and load afresh");
         }
         if (installed.isEmpty() && known.map(Journal.Source::checkpoint).isPresent()) {
             throw RowcastException.broken(
@@ -74,13 +99,13 @@ public final class TriggerCapture implements ChangeStream {
     @Override
     public void follow(List<Table> tables) {
         if (journal.source().isEmpty()) {
-            journal.begin(UUID.randomUUID().toString());
+            journal.begin(UUID.randomUUID().toString(), schema);
         }
         if (source().checkpoint() == null) {
             journal.installed(log.install(source().epoch()));
         }
         Set<TableName> followed =
-                unbroken().stream().map(each -> each.table().name()).collect(toSet());
+                unbroken(journal).stream().map(each -> each.table().name()).collect(toSet());
         for (Table table : tables) {
             if (!followed.contains(table.name())) {
                 // A broken capture's triggers may have moved to another name with their table.
@@ -95,9 +120,14 @@ public final class TriggerCapture implements ChangeStream {
 
     @Override
     public void retainOnly(Set<Long> tableIds) {
+        retainOnly(log, journal, tableIds);
+    }
+
+    /** Stops capturing every table of a journal but those that have these ids. */
+    public static void retainOnly(ChangeLog log, Journal journal, Set<Long> tableIds) {
         for (CapturedTable table : journal.tables()) {
             if (!tableIds.contains(table.id())) {
-                boolean succeeded = unbroken().stream()
+                boolean succeeded = unbroken(journal).stream()
                         .anyMatch(other -> other.id() != table.id()
                                 && other.table().name().equals(table.table().name()));
                 if (!succeeded) {
@@ -116,7 +146,7 @@ public final class TriggerCapture implements ChangeStream {
     @Override
     public long drain() {
         if (checkpoint().isPresent()) {
-            List<CapturedTable> tables = unbroken();
+            List<CapturedTable> tables = unbroken(journal);
             try (ChangeLog.Drain drain = open(tables, List.of())) {
                 journal(drain, tables);
             }
@@ -126,7 +156,7 @@ public final class TriggerCapture implements ChangeStream {
 
     @Override
     public Cut cut(List<Table> toScan) {
-        List<CapturedTable> tables = unbroken();
+        List<CapturedTable> tables = unbroken(journal);
         ChangeLog.Drain drain = open(tables, toScan);
         try {
             journal(drain, tables);
@@ -201,7 +231,7 @@ public final class TriggerCapture implements ChangeStream {
         return journal.source().map(Journal.Source::checkpoint);
     }
 
-    private List<CapturedTable> unbroken() {
+    private static List<CapturedTable> unbroken(Journal journal) {
         return journal.tables().stream()
                 .filter(table -> table.broken().isEmpty())
                 .toList();

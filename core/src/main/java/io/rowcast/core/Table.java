@@ -24,6 +24,10 @@ public record Table(
         return columns.get(positions(List.of(columnName))[0]);
     }
 
+    public Table withForeignKeys(List<ForeignKey> keys) {
+        return new Table(name, engine, columns, primaryKey, indexes, keys);
+    }
+
     /** Where the named columns stand in a row of this table. */
     public int[] positions(List<String> names) {
         return names.stream().mapToInt(columnNames()::indexOf).toArray();

@@ -59,6 +59,8 @@ public final class DatabaseTarget implements BatchTarget {
     /** A deferred constraint fails at the commit without naming a row, so the batch is then run again to find it. */
     @Override
     public void apply(BatchTarget.Writes writes, Position from, Position to) {
+        // An earlier call that failed may have left its work behind.
+        session.rollback();
         for (boolean deferring = true; ; deferring = false) {
             try (Loader loader = new Loader(stream, session, topology, limits)) {
                 move(stream, session, from, to);

@@ -79,13 +79,7 @@ final class Topology {
                     List<ForeignKey> binding = table.foreignKeys().stream()
                             .filter(key -> !declared.isInCycle(key) || isRigid(destination, key, deferrable))
                             .toList();
-                    return new Table(
-                            table.name(),
-                            table.engine(),
-                            table.columns(),
-                            table.primaryKey(),
-                            table.indexes(),
-                            binding);
+                    return table.withForeignKeys(binding);
                 })
                 .toList());
     }

@@ -29,10 +29,12 @@ public final class Journal {
     /**
      * The capture that fills this journal.
      *
+     * @param schema the link's own schema
      * @param checkpoint null until the capture is known to be installed
      * @param head the newest sealed batch
      */
-    public record Source(String epoch, @Nullable String checkpoint, long head) {}
+    public record Source(
+            String epoch, String schema, @Nullable String checkpoint, long head) {}
 
     /**
      * A sealed batch.
@@ -61,8 +63,8 @@ public final class Journal {
     }
 
     /** Records the epoch. It comes before the capture is installed, so that a crash leaves none that is not ours. */
-    public void begin(String epoch) {
-        change("INSERT INTO source VALUES (?, ?, NULL, 0)", link, epoch);
+    public void begin(String epoch, String schema) {
+        change("INSERT INTO source VALUES (?, ?, ?, NULL, 0)", link, epoch, schema);
     }
 
     public void installed(String checkpoint) {
@@ -166,7 +168,11 @@ public final class Journal {
         return file.call(connection -> Sql.first(
                 connection,
                 "SELECT * FROM source WHERE link = ?",
-                row -> new Source(row.getString("epoch"), row.getString("checkpoint"), row.getLong("head")),
+                row -> new Source(
+                        row.getString("epoch"),
+                        row.getString("schema"),
+                        row.getString("checkpoint"),
+                        row.getLong("head")),
                 link));
     }
 

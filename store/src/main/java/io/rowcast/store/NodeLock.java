@@ -44,6 +44,13 @@ public final class NodeLock implements AutoCloseable {
                 "stop it first; one node serves all the pipes of a configuration");
     }
 
+    /** Fails as {@link #acquire} would, without making anything. */
+    public static void requireFree(Path folder) {
+        if (Files.exists(folder.resolve(NAME))) {
+            acquire(folder).close();
+        }
+    }
+
     public static boolean isHeld(Path folder) {
         if (!Files.exists(folder.resolve(NAME))) {
             return false;

@@ -20,7 +20,9 @@ final class StateFile implements AutoCloseable {
     private static final List<String> SCHEMA = List.of(
             "CREATE TABLE node (barrier INTEGER NOT NULL)",
             "INSERT INTO node VALUES (0)",
-            "CREATE TABLE source (link TEXT PRIMARY KEY, epoch TEXT NOT NULL, checkpoint TEXT, head INTEGER NOT NULL)",
+            """
+            CREATE TABLE source (
+                link TEXT PRIMARY KEY, epoch TEXT NOT NULL, schema TEXT NOT NULL, checkpoint TEXT, head INTEGER NOT NULL)""",
             """
             CREATE TABLE captured_table (
                 id INTEGER PRIMARY KEY AUTOINCREMENT, link TEXT NOT NULL, definition TEXT NOT NULL, mark TEXT NOT NULL,

@@ -25,26 +25,31 @@ public final class StateStore implements AutoCloseable {
         this.streams = new Streams(file);
     }
 
-    /** Opens the state, making it if it is missing. The journal holds rows, so only its owner may enter the folder. */
-    public static StateStore create(Path folder) {
+    /** Makes the folder and an empty file if they are missing. The journal holds rows, so only their owner may read. */
+    public static void createFolder(Path folder) {
         try {
             Files.createDirectories(
                     folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Path path = folder.resolve(StateFile.NAME);
-            if (Files.notExists(path)) {
-                Files.createFile(
-                        path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-            }
+            Files.createFile(
+                    folder.resolve(StateFile.NAME),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         } catch (IOException failure) {
             if (!Files.isRegularFile(folder.resolve(StateFile.NAME))) {
                 throw unusable(folder, failure);
             }
         }
+    }
+
+    /** Opens the state in a folder that {@link #createFolder} has made. */
+    public static StateStore open(Path folder) {
         return new StateStore(folder);
     }
 
     public static Optional<StateStore> openIfPresent(Path folder) {
-        boolean absent = Files.notExists(folder.resolve(StateFile.NAME)) || Files.isRegularFile(folder);
+        Path path = folder.resolve(StateFile.NAME);
+        boolean absent = Files.notExists(path)
+                || Files.isRegularFile(folder)
+                || (Files.isReadable(path) && path.toFile().length() == 0);
         return absent ? Optional.empty() : Optional.of(new StateStore(folder));
     }
 

@@ -64,6 +64,14 @@ public final class Streams {
         return file.call(connection -> Sql.list(connection, "SELECT * FROM stream", Streams::subscription));
     }
 
+    /** The ids of the captured tables that any stream of a source reads. */
+    public Set<Long> tablesRead(String source) {
+        return subscriptions().stream()
+                .filter(each -> each.id().source().equals(source))
+                .flatMap(each -> each.tables().stream())
+                .collect(toSet());
+    }
+
     public Optional<Subscription> subscription(StreamId id) {
         return file.call(connection -> Sql.first(
                 connection,
@@ -77,7 +85,10 @@ public final class Streams {
     private static Subscription subscription(ResultSet row) throws SQLException {
         return new Subscription(
                 new StreamId(row.getString("pipe"), row.getString("source"), row.getString("target")),
-                Stream.of(row.getString("tables").split(",")).map(Long::valueOf).collect(toSet()),
+                Stream.of(row.getString("tables").split(","))
+                        .filter(id -> !id.isEmpty())
+                        .map(Long::valueOf)
+                        .collect(toSet()),
                 row.getLong("cursor"),
                 row.getObject("applied") == null ? OptionalLong.empty() : OptionalLong.of(row.getLong("applied")));
     }

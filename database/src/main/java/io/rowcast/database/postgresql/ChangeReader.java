@@ -161,7 +161,8 @@ final class ChangeReader {
 
     private void openText(ByteBuffer row) {
         int length = Math.max(0, row.getInt());
-        text.open(row.array(), row.position(), row.position() + length);
+        int start = row.arrayOffset() + row.position();
+        text.open(row.array(), start, start + length);
         row.position(row.position() + length);
     }
 }

@@ -10,7 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -189,7 +189,7 @@ final class PostgresChangeLog implements ChangeLog {
                         reading, SESSION_SETUP + "; LOCK TABLE " + String.join(", ", locked) + " IN ACCESS SHARE MODE");
             }
             PostgresDrain drain = new PostgresDrain(server, reading, epoch, Checkpoint.parse(checkpoint), loan);
-            Map<Table, TableShape> marked = new IdentityHashMap<>();
+            Map<Table, TableShape> marked = new LinkedHashMap<>();
             tables.forEach(
                     table -> marked.put(table.table(), parsedMarks.computeIfAbsent(table.mark(), TableShape::parse)));
             noteMissingTriggers(drain.inspect(marked));

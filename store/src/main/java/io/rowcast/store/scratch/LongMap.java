@@ -25,7 +25,7 @@ public final class LongMap implements AutoCloseable {
         if (isFree(slots, slot)) {
             slots.set(slot, first);
             slots.set(slot + 1, second);
-            if (++size * 3 > 2L << bits) {
+            if (++size * 3 > (2L << bits)) {
                 grow();
             }
         }
@@ -40,7 +40,7 @@ public final class LongMap implements AutoCloseable {
     }
 
     private long find(long first, long second) {
-        long number = (first + second * 0xBF58476D1CE4E5B9L) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - bits);
+        long number = ((first + second * 0xBF58476D1CE4E5B9L) * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - bits);
         while (true) {
             long slot = number * SLOT_LONGS;
             if ((slots.get(slot) == first && slots.get(slot + 1) == second) || isFree(slots, slot)) {

@@ -1,0 +1,55 @@
+package io.rowcast.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Numbers and tables for people to read, the same in every locale. */
+final class Figures {
+    private static final List<String> BYTE_UNITS = List.of("kB", "MB", "GB", "TB");
+
+    private Figures() {}
+
+    static String count(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    static String bytes(long bytes) {
+        if (bytes < 1000) {
+            return bytes + " B";
+        }
+        int unit = Math.min((int) Math.log10((double) bytes) / 3, BYTE_UNITS.size());
+        return String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1000, unit), BYTE_UNITS.get(unit - 1));
+    }
+
+    static String time(Duration time) {
+        if (time.toHours() > 0) {
+            return time.toHours() + " h " + time.toMinutesPart() + " min";
+        }
+        return time.toMinutes() > 0
+                ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
+                : String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
+    }
+
+    /** The rows as lines, with their columns aligned. */
+    static List<String> table(List<List<String>> rows) {
+        int[] widths = new int[rows.get(0).size()];
+        Arrays.setAll(
+                widths,
+                column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElse(0));
+        return rows.stream()
+                .map(row -> IntStream.range(0, widths.length)
+                        .mapToObj(column -> row.get(column)
+                                + " ".repeat(widths[column] - row.get(column).length()))
+                        .collect(joining("  "))
+                        .stripTrailing())
+                .toList();
+    }
+}

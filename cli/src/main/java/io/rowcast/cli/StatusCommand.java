@@ -1,0 +1,105 @@
+package io.rowcast.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowcast.node.Status;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "status", description = "Show each stream's state, backlog, lag and last error.")
+final class StatusCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @Option(names = "--json", description = "Print one JSON document.")
+    private boolean json;
+
+    StatusCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        Status status = Status.read(config.read(terminal));
+        if (json) {
+            terminal.out().println(json(status).toPrettyString());
+        } else {
+            print(status, terminal.out());
+        }
+        return status.isHealthy() ? Exit.DONE : Exit.STOPPED;
+    }
+
+    private static ObjectNode json(Status status) {
+        ObjectNode root = JsonNodeFactory.instance
+                .objectNode()
+                .put("running", status.running())
+                .put("journal_bytes", status.journalBytes());
+        ArrayNode streams = root.putArray("streams");
+        status.streams()
+                .forEach(stream -> streams.addObject()
+                        .put("pipe", stream.id().pipe())
+                        .put("source", stream.id().source())
+                        .put("target", stream.id().target())
+                        .put("state", state(stream))
+                        .put("in_step", stream.inStep())
+                        .put("backlog", stream.backlog())
+                        .put("lag_seconds", stream.lag().toMillis() / 1000.0)
+                        .put("last_error", stream.lastError()));
+        ArrayNode sources = root.putArray("sources");
+        status.sources()
+                .forEach(source -> sources.addObject()
+                        .put("link", source.link())
+                        .put(
+                                "change_table_changes",
+                                source.error() == null
+                                        ? Long.valueOf(source.held().changes())
+                                        : null)
+                        .put(
+                                "change_table_bytes",
+                                source.error() == null
+                                        ? Long.valueOf(source.held().bytes())
+                                        : null)
+                        .put("error", source.error()));
+        return root;
+    }
+
+    private static void print(Status status, PrintWriter out) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("PIPE", "SOURCE", "TARGET", "STATE", "BACKLOG", "LAG"));
+        status.streams()
+                .forEach(stream -> rows.add(List.of(
+                        stream.id().pipe(),
+                        stream.id().source(),
+                        stream.id().target(),
+                        state(stream) + (stream.inStep() ? ", in step" : ""),
+                        Figures.count(stream.backlog()),
+                        Figures.time(stream.lag()))));
+        Figures.table(rows).forEach(out::println);
+        out.println();
+        out.println(
+                status.running() ? "The node is running." : "The node is not running; the states are as it left them.");
+        out.println("Journal: " + Figures.bytes(status.journalBytes()));
+        status.sources()
+                .forEach(source -> out.println("Change table of " + source.link() + ": "
+                        + (source.error() != null
+                                ? "unknown: " + source.error()
+                                : Figures.count(source.held().changes()) + " changes waiting, "
+                                        + Figures.bytes(source.held().bytes()))));
+        status.streams().stream()
+                .filter(stream -> stream.lastError() != null)
+                .forEach(stream -> out.println("Last error of " + stream.id() + ": " + stream.lastError()));
+    }
+
+    private static String state(Status.OfStream stream) {
+        return stream.state().name().toLowerCase(Locale.ROOT);
+    }
+}

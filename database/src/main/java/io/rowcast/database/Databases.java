@@ -1,0 +1,22 @@
+package io.rowcast.database;
+
+import io.rowcast.core.RowcastException;
+import io.rowcast.database.postgresql.PostgresDatabase;
+import io.rowcast.database.sqlite.SqliteDatabase;
+
+/** Chooses the engine for a URL. */
+public final class Databases {
+    private Databases() {}
+
+    /** Connects to nothing yet. */
+    public static Database open(DatabaseSettings settings) {
+        if (settings.url().startsWith("jdbc:postgresql:")) {
+            return new PostgresDatabase(settings);
+        } else if (settings.url().startsWith("jdbc:sqlite:")) {
+            return new SqliteDatabase(settings);
+        }
+        throw RowcastException.setup(
+                "link " + settings.link() + ": the url names no database engine that Rowcast knows",
+                "write jdbc:postgresql://HOST:PORT/DATABASE or jdbc:sqlite:FILE");
+    }
+}

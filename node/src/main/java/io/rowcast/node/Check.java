@@ -1,0 +1,231 @@
+package io.rowcast.node;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.capture.TriggerCapture;
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.Database;
+import io.rowcast.database.PositionTable;
+import io.rowcast.database.TargetSession;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.store.NodeLock;
+import io.rowcast.store.StateStore;
+import io.rowcast.store.Streams;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Finds what would keep a configuration from running, and what running it would create. It changes nothing. */
+public final class Check {
+    private final NodeSettings settings;
+    private final Links links;
+    private final Optional<StateStore> state;
+    private final Planner planner;
+
+    /**
+     * What a check found.
+     *
+     * @param actions what {@code run} would do, a sentence each
+     * @param statements the SQL for that, by link
+     * @param notes what the databases' owners should know
+     */
+    public record Findings(
+            List<Problem> problems, List<String> actions, Map<String, List<String>> statements, List<String> notes) {}
+
+    private Check(NodeSettings settings, Links links, Optional<StateStore> state) {
+        this.settings = settings;
+        this.links = links;
+        this.state = state;
+        this.planner = new Planner(settings, links, state);
+    }
+
+    public static Findings of(NodeSettings settings) {
+        Optional<StateStore> state = StateStore.openIfPresent(settings.state());
+        try (Links links = new Links(settings)) {
+            return new Check(settings, links, state).everything();
+        } finally {
+            state.ifPresent(StateStore::close);
+        }
+    }
+
+    /**
+     * Refuses a new stream that is set up wrongly, before the run has changed anything. Other failures are left to each
+     * stream's own thread, so that they hold up no other.
+     */
+    static void beforeRun(NodeSettings settings, Links links) {
+        Optional<StateStore> state = StateStore.openIfPresent(settings.state());
+        try {
+            new Check(settings, links, state).refuseWrongNewStreams();
+        } finally {
+            state.ifPresent(StateStore::close);
+        }
+    }
+
+    private void refuseWrongNewStreams() {
+        List<StreamId> fresh =
+                Scope.streamsOf(settings).stream().filter(this::isNew).toList();
+        Set<Problem> problems = new LinkedHashSet<>();
+        Consumer<RowcastException> ifSetup = failure -> {
+            if (failure.kind() == RowcastException.Kind.SETUP) {
+                problems.addAll(failure.problems());
+            }
+        };
+        // The running streams that share a link come first, so that their tables count as taken.
+        Scope.streamsOf(settings).stream()
+                .filter(id -> !isNew(id)
+                        && fresh.stream()
+                                .anyMatch(other -> other.target().equals(id.target())
+                                        || other.source().equals(id.target())))
+                .forEach(id -> attempt(() -> plan(id), failure -> {}));
+        Set<String> planned = fresh.stream()
+                .filter(id -> attempt(() -> plan(id), ifSetup).isPresent())
+                .map(StreamId::source)
+                .collect(toSet());
+        if (problems.isEmpty()) {
+            // Where a stream has already found a break, that says more than a foreign capture would.
+            fresh.stream()
+                    .map(StreamId::source)
+                    .distinct()
+                    .forEach(link ->
+                            attempt(() -> planned.contains(link) ? checkCapture(link) : checkNotInUse(link), ifSetup));
+        }
+        if (!problems.isEmpty()) {
+            throw RowcastException.setup(List.copyOf(problems));
+        }
+    }
+
+    private Findings everything() {
+        Set<Problem> problems = new LinkedHashSet<>();
+        Consumer<RowcastException> report = failure -> problems.addAll(failure.problems());
+        Set<String> unreachable = new HashSet<>();
+        Scope.streamsOf(settings).stream()
+                .flatMap(id -> Stream.of(id.source(), id.target()))
+                .distinct()
+                .filter(link ->
+                        attempt(() -> links.database(link).tableNames(), report).isEmpty())
+                .forEach(unreachable::add);
+        Findings findings = new Findings(List.of(), new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>());
+        Map<String, Map<TableName, Table>> read = new LinkedHashMap<>();
+        for (StreamId id : Scope.streamsOf(settings)) {
+            if (!unreachable.contains(id.source()) && !unreachable.contains(id.target())) {
+                attempt(() -> describeStream(id, findings, problems), report)
+                        .ifPresent(tables ->
+                                tables.forEach(table -> read.computeIfAbsent(id.source(), link -> new LinkedHashMap<>())
+                                        .put(table.name(), table)));
+            }
+        }
+        read.forEach((link, tables) ->
+                attempt(() -> describeSource(link, List.copyOf(tables.values()), findings), report));
+        state.ifPresent(store -> findings.notes().addAll(leftovers(settings, store)));
+        return new Findings(List.copyOf(problems), findings.actions(), findings.statements(), findings.notes());
+    }
+
+    private List<Table> describeStream(StreamId id, Findings findings, Set<Problem> problems) {
+        StreamPlan plan = plan(id);
+        plan.captured()
+                .values()
+                .forEach(table -> table.broken()
+                        .ifPresent(broken -> problems.addAll(
+                                RowcastException.broken(broken.reason()).problems())));
+        if (!plan.toCreate().isEmpty()) {
+            findings.actions()
+                    .add("create on " + id.target() + ": "
+                            + Words.tables(
+                                    plan.toCreate().stream().map(Table::name).toList()));
+            addStatements(findings, id.target(), links.database(id.target()).createStatements(plan.toCreate()));
+        }
+        if (isNew(id)) {
+            findings.actions()
+                    .add("keep the position of " + id + " in table " + PositionTable.NAME + " on " + id.target());
+        }
+        if (!plan.toLoad().isEmpty() && planner.pipe(id).load() == PipeSettings.Load.AUTO) {
+            findings.actions()
+                    .add("load " + id + ": "
+                            + Words.tables(plan.toLoad().stream()
+                                    .map(leg -> leg.destination().name())
+                                    .toList()));
+        }
+        return plan.sourceTables();
+    }
+
+    private boolean describeSource(String link, List<Table> tables, Findings findings) {
+        Database source = links.database(link);
+        Set<TableName> captured = state.stream()
+                .flatMap(store -> store.journal(link).tables().stream())
+                .filter(table -> table.broken().isEmpty())
+                .map(table -> table.table().name())
+                .collect(toSet());
+        List<Table> fresh = tables.stream()
+                .filter(table -> !captured.contains(table.name()))
+                .toList();
+        findings.notes().addAll(source.sourceNotes(tables));
+        if (!fresh.isEmpty()) {
+            findings.actions()
+                    .add(
+                            0,
+                            "capture on " + link + ", with triggers and a change table: "
+                                    + Words.tables(
+                                            fresh.stream().map(Table::name).toList()));
+            addStatements(findings, link, source.captureStatements(fresh));
+        }
+        return NodeLock.isHeld(settings.state()) || checkCapture(link);
+    }
+
+    private static void addStatements(Findings findings, String link, List<String> statements) {
+        findings.statements().computeIfAbsent(link, each -> new ArrayList<>()).addAll(statements);
+    }
+
+    private boolean checkCapture(String link) {
+        TriggerCapture.check(link, links.database(link), state.map(store -> store.journal(link)));
+        return true;
+    }
+
+    private boolean checkNotInUse(String link) {
+        links.database(link).openChangeLog().close();
+        return true;
+    }
+
+    private StreamPlan plan(StreamId id) {
+        try (TargetSession session = links.database(id.target()).openTarget()) {
+            return planner.plan(id, session).plan();
+        }
+    }
+
+    private boolean isNew(StreamId id) {
+        return state.flatMap(store -> store.streams().subscription(id)).isEmpty();
+    }
+
+    private static <T> Optional<T> attempt(Supplier<T> work, Consumer<RowcastException> onFailure) {
+        try {
+            return Optional.of(work.get());
+        } catch (RowcastException failure) {
+            onFailure.accept(failure);
+            return Optional.empty();
+        }
+    }
+
+    /** A stream that has left the configuration keeps its changes, in case it comes back. */
+    static List<String> leftovers(NodeSettings settings, StateStore state) {
+        List<StreamId> configured = Scope.streamsOf(settings);
+        return state.streams().subscriptions().stream()
+                .map(Streams.Subscription::id)
+                .filter(id -> !configured.contains(id))
+                .map(id -> "stream " + id
+                        + " is no longer in the configuration, and its changes pile up; if it is gone for good, run `rowcast uninstall "
+                        + id.pipe() + " --source " + id.source() + " --target " + id.target() + "`")
+                .toList();
+    }
+}

@@ -1,0 +1,44 @@
+package io.rowcast.node;
+
+import io.rowcast.core.RowcastException;
+import io.rowcast.database.Database;
+import io.rowcast.database.Databases;
+import io.rowcast.node.settings.LinkSettings;
+import io.rowcast.node.settings.NodeSettings;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A configuration's databases, each opened when it is first needed. */
+final class Links implements AutoCloseable {
+    private final NodeSettings settings;
+    private final Map<String, Database> open = new HashMap<>();
+
+    Links(NodeSettings settings) {
+        this.settings = settings;
+    }
+
+    synchronized Database database(String link) {
+        return open.computeIfAbsent(link, name -> Databases.open(settings(name).database()));
+    }
+
+    boolean isKnown(String link) {
+        return settings.links().containsKey(link);
+    }
+
+    LinkSettings settings(String link) {
+        LinkSettings found = settings.links().get(link);
+        if (found == null) {
+            throw RowcastException.setup(
+                    "link " + link + " is no longer in " + settings.file().getFileName()
+                            + ", so what Rowcast put there cannot be removed",
+                    "put the link back and run this again, or drop its rowcast_ objects yourself");
+        }
+        return found;
+    }
+
+    /** Also ends whatever is still running on their connections. */
+    @Override
+    public synchronized void close() {
+        open.values().forEach(Database::close);
+    }
+}

@@ -1,0 +1,15 @@
+package io.rowcast.node;
+
+import io.rowcast.core.StreamId;
+import io.rowcast.core.TableName;
+
+/** Hears how streams' loads are going. Each stream calls from its own thread, and often. */
+public interface LoadListener {
+    /** A load has begun, or begun again. */
+    void begin(StreamId stream, long estimatedRows);
+
+    void advance(StreamId stream, TableName table, long moreRows);
+
+    /** The load is over, complete or not. */
+    void end(StreamId stream, boolean complete);
+}

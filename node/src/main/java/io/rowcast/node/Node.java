@@ -1,0 +1,231 @@
+package io.rowcast.node;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.loader.Limits;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.store.NodeLock;
+import io.rowcast.store.StateStore;
+import io.rowcast.store.Streams;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One running Rowcast: a thread for each source and for each stream, so that none holds up another. The thread that
+ * runs it watches them, and stops them all when it is interrupted.
+ */
+public final class Node {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(50);
+    private static final Duration STOP_GRACE = Duration.ofSeconds(2);
+    private static final long SMALLEST_CHUNK_BYTES = 1 << 20;
+    private static final long LARGEST_CHUNK_BYTES = 32 << 20;
+
+    /** Applying a chunk takes a few times its own weight, and capture needs room too. */
+    private static final int HEAP_PER_CHUNK_BYTE = 10;
+
+    private final Links links;
+    private final StateStore state;
+    private final Control control;
+    private final boolean once;
+    private final Signal outcomes = new Signal();
+    private final Map<String, SourceRunner> sources = new LinkedHashMap<>();
+    private final List<StreamRunner> streams = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final Map<StreamId, String> told = new HashMap<>();
+
+    private Node(NodeSettings settings, Links links, StateStore state, boolean once, LoadListener listener) {
+        this.links = links;
+        this.state = state;
+        this.once = once;
+        this.control = new Control(state.streams().raiseBarrier());
+        List<StreamId> ids = Scope.streamsOf(settings);
+        long chunkBytes = Runtime.getRuntime().maxMemory() / HEAP_PER_CHUNK_BYTE / ids.size();
+        Limits limits =
+                new Limits(Math.max(SMALLEST_CHUNK_BYTES, Math.min(chunkBytes, LARGEST_CHUNK_BYTES)), state.scratch());
+        Planner planner = new Planner(settings, links, Optional.of(state));
+        for (StreamId id : ids) {
+            SourceRunner source =
+                    sources.computeIfAbsent(id.source(), link -> new SourceRunner(link, links, state, control));
+            streams.add(new StreamRunner(
+                    new StreamContext(id, planner, links, source, state.streams(), control, limits, listener),
+                    once,
+                    outcomes));
+        }
+        Check.leftovers(settings, state).forEach(LOG::warn);
+    }
+
+    /**
+     * Runs until the thread is interrupted or, with {@code once}, until everything committed before the call has been
+     * applied.
+     *
+     * @throws RowcastException if the node cannot start, or with {@code once} if any stream fell short
+     */
+    public static void run(NodeSettings settings, boolean once, LoadListener listener) {
+        NodeLock.requireFree(settings.state());
+        try (Links links = new Links(settings)) {
+            Check.beforeRun(settings, links);
+            StateStore.createFolder(settings.state());
+            try (NodeLock unused = NodeLock.acquire(settings.state());
+                    StateStore state = StateStore.open(settings.state())) {
+                new Node(settings, links, state, once, listener).serve();
+            }
+        }
+    }
+
+    private void serve() {
+        sources.forEach((link, source) -> threads.add(new Thread(source, "source " + link)));
+        streams.forEach(stream -> threads.add(new Thread(stream, "stream " + stream.id())));
+        threads.forEach(thread -> thread.setDaemon(true));
+        threads.forEach(Thread::start);
+        try {
+            if (once) {
+                awaitStreams();
+            } else {
+                watch();
+            }
+        } catch (InterruptedException stopped) {
+            if (once) {
+                throw RowcastException.stopped(
+                        "the run was stopped before it had applied everything", "run it again; nothing is lost");
+            }
+            LOG.info("Stopping");
+        } finally {
+            stop();
+        }
+    }
+
+    private void awaitStreams() throws InterruptedException {
+        for (long seen = outcomes.version();
+                !streams.stream().allMatch(StreamRunner::isFinished);
+                seen = outcomes.version()) {
+            outcomes.await(seen, WATCH_INTERVAL);
+            passOnBarrier();
+        }
+        sources.values().stream()
+                .filter(source -> source.progress().failure() == null)
+                .forEach(source -> source.tidy(true));
+        state.shrink();
+        failIfAnyFailed();
+    }
+
+    private void watch() throws InterruptedException {
+        for (long round = 0; ; round++) {
+            Thread.sleep(WATCH_INTERVAL.toMillis());
+            passOnBarrier();
+            // While every stream may yet turn out to be set up wrongly, the error is kept for the exit message.
+            if (streams.stream()
+                    .anyMatch(stream -> stream.wasEverHealthy()
+                            || stream.failure().filter(Node::isRetriedAtStart).isPresent())) {
+                streams.forEach(this::tell);
+            } else if (streams.stream().allMatch(stream -> stream.failure().isPresent())) {
+                failIfAnyFailed();
+            }
+            if (round % 20 == 0) {
+                withState(state::shrink);
+            }
+        }
+    }
+
+    private static boolean isRetriedAtStart(RowcastException failure) {
+        return failure.kind() != RowcastException.Kind.SETUP;
+    }
+
+    private void passOnBarrier() {
+        withState(() -> {
+            long barrier = state.streams().barrier();
+            if (barrier != control.barrier()) {
+                control.setBarrier(barrier);
+            }
+        });
+    }
+
+    /** The streams meet a full or failing state disk too, and report it. */
+    private static void withState(Runnable work) {
+        try {
+            work.run();
+        } catch (RowcastException failure) {
+            LOG.debug("The state is unusable: {}", failure.getMessage());
+        }
+    }
+
+    /** Logs each change in how a stream fares, once. */
+    private void tell(StreamRunner stream) {
+        Optional<RowcastException> failure = stream.failure();
+        Streams.State now = stream.state();
+        String news = failure.map(RowcastException::getMessage).orElse(now.name());
+        if ((failure.isEmpty() && now != Streams.State.STREAMING) || news.equals(told.put(stream.id(), news))) {
+            return;
+        }
+        if (failure.isEmpty()) {
+            LOG.info("{}: streaming", stream.id());
+        } else if (failure.get().kind() == RowcastException.Kind.TRANSIENT) {
+            LOG.warn("{} is retrying: {}", stream.id(), news);
+        } else {
+            LOG.error("{} has stopped: {}", stream.id(), news);
+        }
+    }
+
+    private void failIfAnyFailed() {
+        Map<Problem, List<StreamId>> problems = new LinkedHashMap<>();
+        boolean allSetup = true;
+        for (StreamRunner stream : streams) {
+            for (RowcastException failure : stream.failure().stream().toList()) {
+                allSetup &= failure.kind() == RowcastException.Kind.SETUP;
+                failure.problems()
+                        .forEach(problem -> problems.computeIfAbsent(problem, each -> new ArrayList<>())
+                                .add(stream.id()));
+            }
+        }
+        if (!problems.isEmpty()) {
+            throw new RowcastException(
+                    allSetup ? RowcastException.Kind.SETUP : RowcastException.Kind.STOPPED,
+                    problems.entrySet().stream()
+                            .map(entry -> new Problem(
+                                    entry.getValue().stream()
+                                                    .map(StreamId::toString)
+                                                    .collect(joining(", ")) + ": "
+                                            + entry.getKey().what(),
+                                    entry.getKey().fix()))
+                            .toList(),
+                    null);
+        }
+    }
+
+    /** Work in progress is rolled back. A thread that waits on a database is freed by closing its connections. */
+    private void stop() {
+        control.stop();
+        sources.values().forEach(source -> source.news().raise());
+        if (!join()) {
+            links.close();
+            threads.forEach(Thread::interrupt);
+            if (!join()) {
+                return;
+            }
+        }
+        sources.values().forEach(SourceRunner::close);
+    }
+
+    private boolean join() {
+        long deadline = System.nanoTime() + STOP_GRACE.toNanos();
+        try {
+            for (Thread thread : threads) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException impatient) {
+            Thread.currentThread().interrupt();
+        }
+        return threads.stream().noneMatch(Thread::isAlive);
+    }
+}

@@ -1,0 +1,71 @@
+package io.rowcast.node;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Names;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.store.CapturedTable;
+import io.rowcast.store.StateStore;
+import io.rowcast.store.Streams;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The streams that a command is about. A part that is null does not narrow it. */
+public record Scope(
+        @Nullable String pipe,
+        @Nullable String source,
+        @Nullable String target,
+        @Nullable String table) {
+    public static final Scope ALL = new Scope(null, null, null, null);
+
+    /** Every stream of a configuration, in its order. */
+    static List<StreamId> streamsOf(NodeSettings settings) {
+        return settings.pipes().values().stream()
+                .flatMap(pipe -> pipe.to().stream().map(target -> new StreamId(pipe.name(), pipe.from(), target)))
+                .toList();
+    }
+
+    /** Those of these streams that are meant. A stream that has not yet begun may have any table. */
+    List<StreamId> select(Collection<StreamId> streams, Optional<StateStore> state) {
+        List<StreamId> selected = streams.stream()
+                .filter(id -> (pipe == null || pipe.equals(id.pipe()))
+                        && (source == null || source.equals(id.source()))
+                        && (target == null || target.equals(id.target())))
+                .filter(id -> table == null
+                        || state.flatMap(store -> store.streams()
+                                        .subscription(id)
+                                        .map(each -> !tables(store, each).isEmpty()))
+                                .orElse(true))
+                .toList();
+        if (selected.isEmpty()) {
+            throw RowcastException.setup(
+                    "no stream matches "
+                            + Stream.of(pipe, source, target, table)
+                                    .filter(Objects::nonNull)
+                                    .collect(joining(", ")),
+                    "name one of these, and a table that it has: "
+                            + streams.stream().map(StreamId::toString).collect(joining(", ")));
+        }
+        return selected;
+    }
+
+    /** The ids of the stream's tables that are meant. */
+    Set<Long> tables(StateStore state, Streams.Subscription subscription) {
+        if (table == null) {
+            return subscription.tables();
+        }
+        List<CapturedTable> own = state.journal(subscription.id().source()).tables().stream()
+                .filter(each -> subscription.tables().contains(each.id()))
+                .toList();
+        return Names.find(table, own, each -> each.table().name().toString())
+                .map(each -> Set.of(each.id()))
+                .orElse(Set.of());
+    }
+}

@@ -1,0 +1,26 @@
+package io.rowcast.node;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Wakes threads that wait for news. Read {@link #version} before looking, so that none is missed. */
+final class Signal {
+    private long version;
+
+    synchronized long version() {
+        return version;
+    }
+
+    synchronized void raise() {
+        version++;
+        notifyAll();
+    }
+
+    /** Returns once there is news since that version, or after the time-out. */
+    synchronized void await(long seen, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        for (long left = timeout.toNanos(); version == seen && left > 0; left = deadline - System.nanoTime()) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package io.rowcast.node;
+
+import io.rowcast.capture.TriggerCapture;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.role.ChangeStream;
+import io.rowcast.core.role.Cut;
+import io.rowcast.store.CapturedTable;
+import io.rowcast.store.Journal;
+import io.rowcast.store.StateStore;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Keeps one source drained into its journal, on a thread of its own. Streams borrow its capture between drains. */
+final class SourceRunner implements Runnable, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceRunner.class);
+    private static final Duration BUSY_POLL = Duration.ofMillis(10);
+    private static final Duration IDLE_POLL = Duration.ofMillis(50);
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(2);
+
+    /** A quiet source is drained this often all the same, since only a drain notices a break. */
+    private static final Duration LONGEST_WITHOUT_DRAIN = Duration.ofSeconds(2);
+
+    private final String link;
+    private final Links links;
+    private final StateStore state;
+    private final Control control;
+    private final Signal news = new Signal();
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private @Nullable ChangeStream capture;
+    private volatile Progress progress = new Progress(0, 0, null);
+
+    /**
+     * How the capture last fared.
+     *
+     * @param barrier the barrier that stood when it began that attempt
+     * @param head unless it failed, the journal up to this batch holds everything committed before that barrier
+     */
+    record Progress(long barrier, long head, @Nullable RowcastException failure) {}
+
+    SourceRunner(String link, Links links, StateStore state, Control control) {
+        this.link = link;
+        this.links = links;
+        this.state = state;
+        this.control = control;
+    }
+
+    Progress progress() {
+        return progress;
+    }
+
+    /** Raised when the journal or the progress has moved. */
+    Signal news() {
+        return news;
+    }
+
+    Journal journal() {
+        return state.journal(link);
+    }
+
+    @Override
+    public void run() {
+        Backoff backoff = new Backoff();
+        long changedNanos = System.nanoTime();
+        long drainedNanos = changedNanos;
+        try {
+            while (!control.isStopping()) {
+                long barrier = control.barrier();
+                Duration pause = System.nanoTime() - changedNanos < IDLE_AFTER.toNanos() ? BUSY_POLL : IDLE_POLL;
+                try {
+                    boolean due = barrier != progress.barrier()
+                            || progress.failure() != null
+                            || System.nanoTime() - drainedNanos > LONGEST_WITHOUT_DRAIN.toNanos();
+                    if (due || use(ChangeStream::hasChanges)) {
+                        long before = journal().head();
+                        publish(new Progress(barrier, use(ChangeStream::drain), null));
+                        drainedNanos = System.nanoTime();
+                        changedNanos = journal().head() > before ? drainedNanos : changedNanos;
+                        tidy(false);
+                        backoff.reset();
+                    }
+                } catch (RuntimeException | OutOfMemoryError thrown) {
+                    if (control.isStopping()) {
+                        return;
+                    }
+                    RowcastException failure = Backoff.explain(thrown);
+                    publish(new Progress(barrier, 0, failure));
+                    pause = backoff.after(failure);
+                }
+                control.pause(barrier, pause);
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void publish(Progress latest) {
+        progress = latest;
+        news.raise();
+    }
+
+    /** Changes that stay at the source for a while do no harm, so a failure here holds nothing up. */
+    void tidy(boolean thorough) {
+        try {
+            use(stream -> {
+                stream.tidy(thorough);
+                return true;
+            });
+        } catch (RowcastException failure) {
+            LOG.atLevel(control.isStopping() ? Level.DEBUG : Level.WARN)
+                    .log("The change table of {} was not purged: {}", link, failure.getMessage());
+        }
+    }
+
+    /** Makes these the stream's tables, capturing those that are not yet, and no longer those that no stream reads. */
+    void subscribe(StreamId id, StreamPlan plan) {
+        use(stream -> {
+            // First, so that a table which has broken unnoticed is captured afresh.
+            stream.drain();
+            stream.follow(plan.toCapture());
+            Set<Long> tables = new HashSet<>();
+            plan.captured().values().forEach(table -> tables.add(table.id()));
+            plan.toCapture().forEach(table -> tables.add(followed(table).id()));
+            state.streams().subscribe(id, tables);
+            stream.retainOnly(state.streams().tablesRead(link));
+            return true;
+        });
+    }
+
+    private CapturedTable followed(Table wanted) {
+        return journal().tables().stream()
+                .filter(table ->
+                        table.broken().isEmpty() && table.table().name().equals(wanted.name()))
+                .filter(table -> table.table().columnNames().equals(wanted.columnNames()))
+                .findFirst()
+                .orElseThrow(() -> new RowcastException(
+                        RowcastException.Kind.TRANSIENT,
+                        "table " + wanted.name() + " changed while its capture was being set up",
+                        "run again"));
+    }
+
+    Cut cut(List<Table> tables) {
+        Cut cut = use(stream -> stream.cut(tables));
+        news.raise();
+        return cut;
+    }
+
+    /** After a failure the capture is opened afresh, which also checks its continuity again. */
+    private <T> T use(Function<ChangeStream, T> work) {
+        turn.lock();
+        try {
+            if (capture == null) {
+                capture = TriggerCapture.open(link, links.database(link), journal(), state.scratch());
+            }
+            return work.apply(capture);
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            close();
+            throw failure;
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    @Override
+    public void close() {
+        turn.lock();
+        try (ChangeStream closing = capture) {
+            capture = null;
+        } finally {
+            turn.unlock();
+        }
+    }
+}

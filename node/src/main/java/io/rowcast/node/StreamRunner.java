@@ -1,0 +1,150 @@
+package io.rowcast.node;
+
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.store.Streams;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one stream on a thread of its own, and begins it again from the target's position after any failure. */
+final class StreamRunner implements Runnable {
+    /** An idle stream looks this often at whether its target has been restored. */
+    private static final Duration TARGET_CHECK_INTERVAL = Duration.ofSeconds(5);
+
+    private final StreamContext stream;
+    private final boolean once;
+    private final Signal outcome;
+    private final Backoff backoff = new Backoff();
+    private Streams.Report published = Streams.Report.NONE;
+    private long attemptedBarrier;
+    private long passedBarrier;
+    private volatile @Nullable RowcastException failure;
+    private volatile Streams.State state = Streams.State.NEW;
+    private volatile boolean everHealthy;
+    private volatile boolean finished;
+
+    /** With {@code once}, it ends when it has passed the barrier or cannot. {@code outcome} is raised when it does. */
+    StreamRunner(StreamContext stream, boolean once, Signal outcome) {
+        this.stream = stream;
+        this.once = once;
+        this.outcome = outcome;
+    }
+
+    StreamId id() {
+        return stream.id();
+    }
+
+    Optional<RowcastException> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    Streams.State state() {
+        return state;
+    }
+
+    boolean wasEverHealthy() {
+        return everHealthy;
+    }
+
+    boolean isFinished() {
+        return finished;
+    }
+
+    @Override
+    public void run() {
+        Control control = stream.control();
+        try {
+            while (!control.isStopping() && !(once && passedBarrier > 0)) {
+                attemptedBarrier = control.barrier();
+                try (Delivery delivery = Delivery.open(stream)) {
+                    deliver(delivery);
+                } catch (RuntimeException | OutOfMemoryError thrown) {
+                    if (control.isStopping()) {
+                        return;
+                    }
+                    RowcastException explained = Backoff.explain(thrown);
+                    Duration pause = backoff.after(explained);
+                    fail(explained);
+                    if (once && !backoff.isWorthRetrying(explained)) {
+                        return;
+                    }
+                    control.pause(attemptedBarrier, pause);
+                }
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        } finally {
+            finished = true;
+            outcome.raise();
+        }
+    }
+
+    /** Returns when the stream should begin again, or end. */
+    private void deliver(Delivery delivery) throws InterruptedException {
+        if (delivery.needsLoad()) {
+            if (failure == null) {
+                publish(new Streams.Report(Streams.State.LOADING, null, passedBarrier));
+            }
+            delivery.load();
+            succeed();
+        }
+        long checkedNanos = System.nanoTime();
+        while (!stream.control().isStopping() && !(once && passedBarrier > 0)) {
+            long seen = stream.source().news().version();
+            attemptedBarrier = stream.control().barrier();
+            SourceRunner.Progress source = stream.source().progress();
+            boolean advanced = delivery.advance();
+            boolean answered = source.barrier() >= attemptedBarrier;
+            if (source.failure() != null) {
+                if (!advanced && answered) {
+                    throw source.failure();
+                }
+            } else if (source.barrier() > 0) {
+                boolean passing = source.barrier() > passedBarrier && delivery.cursor() >= source.head();
+                if (passing || System.nanoTime() - checkedNanos > TARGET_CHECK_INTERVAL.toNanos()) {
+                    if (!delivery.isTargetWhereLeft()) {
+                        return;
+                    }
+                    checkedNanos = System.nanoTime();
+                }
+                if (passing && !delivery.hasReachedBreak()) {
+                    passedBarrier = source.barrier();
+                }
+                succeed();
+            }
+            if (!advanced && !(once && passedBarrier > 0)) {
+                stream.source().news().await(seen, TARGET_CHECK_INTERVAL);
+            }
+        }
+    }
+
+    private void succeed() {
+        publish(new Streams.Report(Streams.State.STREAMING, null, passedBarrier));
+        failure = null;
+        backoff.reset();
+    }
+
+    private void fail(RowcastException cause) {
+        Streams.State stopped = switch (cause.kind()) {
+            case TRANSIENT -> Streams.State.RETRYING;
+            case SETUP, STOPPED -> Streams.State.STOPPED;
+            case BROKEN -> Streams.State.BROKEN;
+        };
+        try {
+            publish(new Streams.Report(stopped, cause.getMessage(), attemptedBarrier));
+        } catch (RowcastException stateUnusable) {
+            cause.addSuppressed(stateUnusable);
+        }
+        failure = cause;
+    }
+
+    private void publish(Streams.Report report) {
+        state = report.state();
+        everHealthy |= report.state().isHealthy();
+        if (!report.equals(published)) {
+            stream.streams().publish(id(), report);
+            published = report;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.rowcast.node;
+
+import io.rowcast.capture.TriggerCapture;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.database.ChangeLog;
+import io.rowcast.database.TargetSession;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.store.NodeLock;
+import io.rowcast.store.StateStore;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Removes what Rowcast put in the databases, and leaves the user's rows. It needs no state, so it also clears the way
+ * after a state folder is lost. A link that is away does not keep the others from being tidied.
+ */
+public final class Uninstall {
+    private final Links links;
+    private final Optional<StateStore> state;
+    private final Consumer<String> done;
+    private final List<RowcastException> failures = new ArrayList<>();
+
+    private Uninstall(Links links, Optional<StateStore> state, Consumer<String> done) {
+        this.links = links;
+        this.state = state;
+        this.done = done;
+    }
+
+    /** {@code done} hears of each step, as a sentence. */
+    public static void run(NodeSettings settings, Scope scope, Consumer<String> done) {
+        Optional<NodeLock> lock = Files.isDirectory(settings.state())
+                ? Optional.of(NodeLock.acquire(settings.state()))
+                : Optional.empty();
+        try (NodeLock unused = lock.orElse(null);
+                StateStore state = StateStore.openIfPresent(settings.state()).orElse(null);
+                Links links = new Links(settings)) {
+            new Uninstall(links, Optional.ofNullable(state), done).remove(settings, scope);
+        }
+    }
+
+    private void remove(NodeSettings settings, Scope scope) {
+        Set<StreamId> known = new LinkedHashSet<>(Scope.streamsOf(settings));
+        state.ifPresent(store -> store.streams().subscriptions().forEach(subscription -> known.add(subscription.id())));
+        List<StreamId> streams = scope.select(known, state);
+        for (String link : streams.stream().map(StreamId::source).distinct().toList()) {
+            List<StreamId> ofSource =
+                    streams.stream().filter(id -> id.source().equals(link)).toList();
+            attempt(() -> removeFromSource(link, ofSource, scope));
+        }
+        if (!failures.isEmpty()) {
+            throw new RowcastException(
+                    failures.get(0).kind(),
+                    failures.stream()
+                            .flatMap(failure -> failure.problems().stream())
+                            .distinct()
+                            .toList(),
+                    null);
+        }
+    }
+
+    private void removeFromSource(String link, List<StreamId> streams, Scope scope) {
+        ChangeLog opened = null;
+        try {
+            opened = links.database(link).openChangeLog();
+            opened.epoch();
+        } catch (RowcastException failure) {
+            if (opened != null) {
+                opened.close();
+                opened = null;
+            }
+            // Another process may be running these very streams; a source that is merely gone keeps nothing back.
+            if (failure.kind() == RowcastException.Kind.SETUP && links.isKnown(link)) {
+                throw failure;
+            }
+            failures.add(failure);
+        }
+        try (ChangeLog log = opened) {
+            streams.forEach(id -> removeStream(id, scope));
+            Set<Long> stillRead =
+                    state.map(store -> store.streams().tablesRead(link)).orElse(Set.of());
+            if (log != null && stillRead.isEmpty() && scope.table() == null) {
+                log.uninstall();
+                state.ifPresent(store -> store.journal(link).clear());
+                done.accept("Removed the triggers and the change table from " + link + ".");
+            } else if (log != null) {
+                state.ifPresent(store -> TriggerCapture.retainOnly(log, store.journal(link), stillRead));
+            }
+        }
+    }
+
+    private void removeStream(StreamId id, Scope scope) {
+        if (scope.table() != null) {
+            state.ifPresent(store -> store.streams().subscription(id).ifPresent(subscription -> {
+                Set<Long> kept = new HashSet<>(subscription.tables());
+                kept.removeAll(scope.tables(store, subscription));
+                store.streams().subscribe(id, kept);
+                done.accept("Removed table " + scope.table() + " from " + id
+                        + "; while the pipe names it, the next run loads it afresh.");
+            }));
+            return;
+        }
+        attempt(() -> {
+            try (TargetSession session = links.database(id.target()).openTarget()) {
+                if (session.position(id).isPresent()) {
+                    session.rollback();
+                    session.removePosition(id);
+                    session.commit();
+                    done.accept("Removed the position of " + id + " from " + id.target() + ".");
+                }
+            }
+        });
+        state.ifPresent(store -> store.streams().remove(id));
+    }
+
+    private void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RowcastException failure) {
+            failures.add(failure);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.rowcast.node;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.store.NodeLock;
+import io.rowcast.store.StateStore;
+import io.rowcast.store.Streams;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Waits, from any process, until the running node has applied everything that was committed before the call. */
+public final class Wait {
+    private static final Duration POLL = Duration.ofMillis(10);
+
+    /** A node that was started just before the call may take this long to appear. */
+    private static final Duration START_GRACE = Duration.ofSeconds(15);
+
+    private final NodeSettings settings;
+    private final Optional<Duration> timeout;
+    private final long startNanos = System.nanoTime();
+    private long seenRunningNanos = startNanos;
+
+    private Wait(NodeSettings settings, Optional<Duration> timeout) {
+        this.settings = settings;
+        this.timeout = timeout;
+    }
+
+    /** Fails if a stream stops, no node runs, or the time is up. */
+    public static void until(NodeSettings settings, Scope scope, Optional<Duration> timeout)
+            throws InterruptedException {
+        scope.select(Scope.streamsOf(settings), Optional.empty());
+        new Wait(settings, timeout).await(scope);
+    }
+
+    private void await(Scope scope) throws InterruptedException {
+        Optional<StateStore> opened = StateStore.openIfPresent(settings.state());
+        while (opened.isEmpty()) {
+            pause("the node to start");
+            opened = StateStore.openIfPresent(settings.state());
+        }
+        try (StateStore state = opened.get()) {
+            List<StreamId> pending = new ArrayList<>(scope.select(Scope.streamsOf(settings), opened));
+            long barrier = state.streams().raiseBarrier();
+            while (true) {
+                List<String> waitingFor = new ArrayList<>();
+                for (StreamId id : List.copyOf(pending)) {
+                    Streams.Report report = state.streams().report(id);
+                    if (report.barrier() < barrier || report.state() == Streams.State.RETRYING) {
+                        waitingFor.add(id
+                                + (report.error() == null
+                                        ? ""
+                                        : ", whose last error was: "
+                                                + Problem.parse(report.error())
+                                                        .get(0)
+                                                        .what()));
+                    } else if (report.state().isHealthy()) {
+                        pending.remove(id);
+                    } else {
+                        throw new RowcastException(
+                                RowcastException.Kind.STOPPED, Problem.parse(String.valueOf(report.error())), null);
+                    }
+                }
+                if (pending.isEmpty()) {
+                    return;
+                }
+                pause(String.join("; ", waitingFor));
+            }
+        }
+    }
+
+    private void pause(String waitingFor) throws InterruptedException {
+        long now = System.nanoTime();
+        boolean running = NodeLock.isHeld(settings.state());
+        boolean timedOut = timeout.filter(
+                        limit -> Duration.ofNanos(now - startNanos).compareTo(limit) >= 0)
+                .isPresent();
+        if (running) {
+            seenRunningNanos = now;
+        } else if (timedOut || now - seenRunningNanos > START_GRACE.toNanos()) {
+            throw RowcastException.stopped(
+                    "no node is running on the state folder " + settings.state(),
+                    "start `rowcast run`, or use `rowcast run --once` in place of both");
+        }
+        if (timedOut) {
+            throw RowcastException.stopped(
+                    "timed out waiting for " + waitingFor, "see `rowcast status`, or wait longer");
+        }
+        Thread.sleep(POLL.toMillis());
+    }
+}
