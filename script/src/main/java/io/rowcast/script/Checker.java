@@ -70,7 +70,7 @@ final class Checker {
             case "ASTReference" -> chain(node);
             case "ASTFunctionNode" -> call(node, 0);
             case "ASTNullpNode" -> CommonType.of(childTypes(node));
-            case "ASTTernaryNode" -> choice(childTypes(node));
+            case "ASTTernaryNode" -> CommonType.of(childTypes(node).subList(1, 3));
             case "ASTAddNode" -> sum(childTypes(node));
             case "ASTSubNode", "ASTUnaryMinusNode", "ASTUnaryPlusNode", "ASTModNode" ->
                 number(childTypes(node), (left, right) -> Math.max(left, right) + 1);
@@ -139,13 +139,6 @@ final class Checker {
             return function.getName();
         }
         throw unknownConstruct();
-    }
-
-    private static @Nullable ColumnType choice(List<@Nullable ColumnType> parts) {
-        if (parts.size() != 3) {
-            throw new ScriptException("uses ?: with nothing between", "write `a ?? b` for b where a is NULL");
-        }
-        return CommonType.of(parts.subList(1, 3));
     }
 
     private static ColumnType sum(List<@Nullable ColumnType> operands) {

@@ -21,8 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One expression over the columns of a row. Equal rows always give equal results. */
 public final class Script {
-    private static final JexlFeatures FEATURES =
-            JexlFeatures.createNone().methodCall(true).comparatorNames(true);
+    private static final JexlFeatures FEATURES = JexlFeatures.createNone()
+            .methodCall(true)
+            .comparatorNames(true)
+            // Without this, JEXL reads `a ? b : f(c)` as a call of f in the namespace b.
+            .namespaceIdentifier(true);
     private static final JexlInfo ORIGIN = new JexlInfo("script", 1, 1);
     private static final Functions FUNCTIONS = new Functions();
     private static final JexlEngine ENGINE = engine();

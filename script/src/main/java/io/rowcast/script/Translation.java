@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
  * would read {@code 0.1} as a double and {@code 010} as octal. A method called on NULL gives NULL.
  */
 final class Translation {
+    static final int LONGEST = 10_000;
     static final int MOST_TOKENS = 1000;
     static final int DEEPEST = 16;
 
@@ -42,6 +43,9 @@ final class Translation {
     private int depth;
 
     Translation(String script, List<Column> columns) {
+        if (script.length() > LONGEST) {
+            throw new ScriptException("has more than " + LONGEST + " characters", "simplify it");
+        }
         this.columns = columns;
         Matcher token = TOKEN.matcher(script);
         int tokens = 0;

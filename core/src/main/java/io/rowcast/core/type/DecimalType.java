@@ -18,7 +18,8 @@ public record DecimalType(int precision, int scale) implements ColumnType {
 
     @Override
     public String encode(Object value) {
-        if (value instanceof Double special && (special.isNaN() || (special.isInfinite() && precision == 0))) {
+        if (Values.withSpecials(value) instanceof Double special
+                && (special.isNaN() || (special.isInfinite() && precision == 0))) {
             return special.toString();
         }
         BigDecimal number = Values.number(value);

@@ -14,7 +14,8 @@ public record FloatType(int bits) implements ColumnType {
 
     @Override
     public String encode(Object value) {
-        double number = value instanceof Double given ? given : Values.exactDouble(Values.number(value));
+        double number =
+                Values.withSpecials(value) instanceof Double given ? given : Values.exactDouble(Values.number(value));
         if (!Double.isFinite(number)) {
             return Double.toString(number);
         }

@@ -12,7 +12,9 @@ public record IntegerType(int bits) implements ColumnType {
 
     @Override
     public String encode(Object value) {
-        BigDecimal number = Values.number(value);
+        // Past 2^53, a double's shortest decimal is no longer the whole number that it holds.
+        BigDecimal number =
+                value instanceof Double real && Double.isFinite(real) ? new BigDecimal(real) : Values.number(value);
         if (!Values.isWhole(number)) {
             throw InvalidValueException.notA("a whole number", value);
         }

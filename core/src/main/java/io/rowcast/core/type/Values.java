@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 /** Exact conversions between decoded values, shared by the types. */
 public final class Values {
     private static final Pattern NUMBER = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?\\d{1,5})?");
+    private static final Pattern SPECIAL = Pattern.compile("NaN|-?Infinity|-0(\\.0)?");
     private static final int SAFE_DOUBLE_DIGITS = 15;
 
     private Values() {}
@@ -46,6 +47,11 @@ public final class Values {
         throw InvalidValueException.notA("a finite number", value);
     }
 
+    /** The value, or the double that it spells if it is text for one that no decimal can stand for. */
+    static Object withSpecials(Object value) {
+        return value instanceof String text && SPECIAL.matcher(text).matches() ? Double.valueOf(text) : value;
+    }
+
     /** The double that reads back as this number. */
     static double exactDouble(BigDecimal number) {
         double nearest = Double.parseDouble(number.toString());
@@ -62,8 +68,9 @@ public final class Values {
 
     private static BigDecimal shortest(double value) {
         BigDecimal printed = BigDecimal.valueOf(value).stripTrailingZeros();
-        // Java 17 sometimes prints more digits than the bits need.
-        for (int digits = SAFE_DOUBLE_DIGITS; digits < printed.precision(); digits++) {
+        // Java 17 sometimes prints more digits than the bits need, and the smallest doubles keep fewer than the rest.
+        int fewest = Math.abs(value) < Double.MIN_NORMAL ? 1 : SAFE_DOUBLE_DIGITS;
+        for (int digits = fewest; digits < printed.precision(); digits++) {
             BigDecimal rounded = new BigDecimal(value).round(new MathContext(digits, RoundingMode.HALF_EVEN));
             if (Double.parseDouble(rounded.toString()) == value) {
                 return rounded.stripTrailingZeros();

@@ -1,0 +1,190 @@
+package io.rowcast.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.type.BinaryType;
+import io.rowcast.core.type.BooleanType;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.DecimalType;
+import io.rowcast.core.type.FloatType;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.TemporalType;
+import io.rowcast.core.type.TextType;
+import io.rowcast.core.type.Values;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ScriptTest {
+    private static final List<Column> COLUMNS = new ArrayList<>();
+    private static final List<Object> ROW = new ArrayList<>();
+
+    static {
+        column("name", TextType.UNLIMITED, " Iris😀 ");
+        column("missing", TextType.UNLIMITED, null);
+        column("id", new IntegerType(64), Long.MAX_VALUE);
+        column("count", new IntegerType(32), 3L);
+        column("nothing", new IntegerType(32), null);
+        column("price", new DecimalType(10, 2), new BigDecimal("19.90"));
+        column("ratio", new FloatType(64), 0.1);
+        column("born", TemporalType.DATE, LocalDate.of(1999, 12, 31));
+        column("Order `No`", new IntegerType(32), 7L);
+        column("size", new IntegerType(32), 5L);
+        column("photo", new BinaryType(), new byte[] {1});
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
+            name.trim() + '!' + count                       => Iris😀!3
+            trim(NAME).toLowerCase().toUpperCase()          => IRIS😀
+            name + ' ' + missing                            =>
+            name.trim() + (missing ?? '-')                  => Iris😀-
+            missing.trim().length()                         =>
+            (missing + 'x').trim() ?? 'none'                => none
+            missing.trim() == null                          => true
+            name.replace(missing, 'x')                      =>
+            length(missing)                                 =>
+            name.trim().length()                            => 5
+            name.substring(5, 6) + name.substring(99)       => 😀
+            name.lastIndexOf(' ')                           => 6
+            name.replace('i', '$0').trim()                  => Ir$0s😀
+            'it\\'s 1.5 `x`'                                => it's 1.5 `x`
+            id + 1                                          => 9223372036854775808
+            -id - 2                                         => -9223372036854775809
+            id * id                                         => 85070591730234615847396907784232501249
+            0.1 + 0.2 == 0.3                                => true
+            1.00000000000000000001 * 010                    => 10.00000000000000000010
+            ratio * count                                   => 0.3
+            price * count                                   => 59.70
+            7 / 2                                           => 3.5
+            -7 % count                                      => -1
+            round(price / count, 2)                         => 6.63
+            round(-2.5) + floor(1.9) + ceil(.1) + abs(-1)   => 0
+            number(' 12.50 ') + 1e2                         => 112.50
+            nothing + 1                                     =>
+            -nothing                                        =>
+            nothing > 0 || nothing <= 0                     => false
+            nothing == NULL AND count != null               => true
+            not (count > 5) and missing != 'x'              => true
+            !nothing                                        =>
+            nothing ? 'yes' : 'no'                          => no
+            count > 2 ? size : trim(name).length()          => 5
+            count > 5 ? count : trim(name)                  => Iris😀
+            count > 2 ? price : 0                           => 19.90
+            born < '2000-01-01' ? born : null               => 1999-12-31
+            `Order ``No``` + size                           => 12
+            """)
+    void evaluatesToAValueThatItsTypeHolds(String text, String expected) {
+        Script script = Script.compile(text, COLUMNS);
+        Object result = script.evaluate(ROW::get);
+
+        assertThat(result == null ? null : Values.text(result)).isEqualTo(expected);
+        if (result != null) {
+            ColumnType type = script.type().orElseThrow();
+            assertThat(Values.text(type.decode(type.encode(result)))).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void infersATypeThatCannotOverflow() {
+        assertThat(Script.compile("count * size", COLUMNS).type()).contains(new IntegerType(64));
+        assertThat(Script.compile("id + 1", COLUMNS).type()).contains(DecimalType.UNLIMITED);
+        assertThat(Script.compile("count > 1", COLUMNS).type()).contains(new BooleanType());
+        assertThat(Script.compile("born ?? null", COLUMNS).type()).contains(TemporalType.DATE);
+        assertThat(Script.compile("null", COLUMNS).type()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
+            nmae + 1                    => unknown column `nmae`; the nearest is `name`
+            name.toUperCase()           => the nearest is `toUpperCase`
+            name.substring()            => wrong number of arguments
+            name.getClass()             => unknown function
+            name.repeat(2000000000)     => unknown function
+            name.class                  => unexpected .
+            new('java.io.File', 'x')    => unknown function
+            while (true) 1              => unknown function
+            set('a', 1)                 => unknown function
+            count = 1                   => unexpected =
+            count++                     => not one valid expression
+            count -> count              => not one valid expression
+            1 .. 100                    => unexpected
+            count; count                => unexpected ;
+            count count                 => not one valid expression
+            count +                     => not one valid expression
+            (count)(1)                  => not one valid expression
+            `name`(1)                   => wrong number of arguments
+            name ?: 'x'                 => not one valid expression
+            'open                       => unexpected '
+            """)
+    void refusesWhenCompiling(String text, String message) {
+        assertThatThrownBy(() -> Script.compile(text, COLUMNS))
+                .isInstanceOf(ScriptException.class)
+                .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
+            price / (count - 3)     => divides by zero
+            name * 2                => found text where it needs a number
+            number(name)            => found text where it needs a number
+            name > 1                => compares text with a number
+            name ? 1 : 2            => where it needs true or false
+            name + photo            => found binary data where it needs text
+            name.substring(price)   => small whole number
+            """)
+    void failsWithoutShowingValues(String text, String message) {
+        Script script = Script.compile(text, COLUMNS);
+
+        assertThatThrownBy(() -> script.evaluate(ROW::get))
+                .isInstanceOf(ScriptException.class)
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("Iris")
+                .hasNoCause();
+    }
+
+    @Test
+    void boundsWhatAScriptMayMake() {
+        Script text = Script.compile("'a'" + ".replace('a', 'aaaaaaaaaaaaaaaa')".repeat(12), COLUMNS);
+        Script number = Script.compile("id" + " * id".repeat(200), COLUMNS);
+
+        assertThatThrownBy(() -> text.evaluate(ROW::get)).hasMessageContaining("more than 16000000 characters");
+        assertThatThrownBy(() -> number.evaluate(ROW::get)).hasMessageContaining("more than 2000 digits");
+    }
+
+    @Test
+    void takesAScriptAtItsLimitsAndRefusesOnePastThem() {
+        String deepest = "(abs(1 + ".repeat(8) + "count" + "))".repeat(8);
+        String longest = "count == 0 ? 0 : ".repeat(160) + "count";
+
+        assertThat(Script.compile(deepest, COLUMNS).evaluate(ROW::get)).hasToString("11");
+        assertThat(Script.compile(longest, COLUMNS).evaluate(ROW::get)).isEqualTo(3L);
+        assertThat(Script.compile("! ".repeat(998) + "true", COLUMNS).evaluate(ROW::get))
+                .isEqualTo(true);
+        assertThatThrownBy(() -> Script.compile("(" + deepest + ")", COLUMNS)).hasMessageContaining("16 deep");
+        assertThatThrownBy(() -> Script.compile("1" + " + 1".repeat(500), COLUMNS))
+                .hasMessageContaining("1000 parts");
+        assertThatThrownBy(() -> Script.compile("'" + "\\n".repeat(100_000) + "'", COLUMNS))
+                .hasMessageContaining("10000 characters");
+    }
+
+    @Test
+    void oneScriptServesRowsOfChangingTypes() {
+        Script script = Script.compile("name.trim() + name", COLUMNS);
+
+        assertThat(Stream.of(" a", 1L, null, 2.5, "b").map(value -> script.evaluate(unused -> value)))
+                .containsExactly("a a", "11", null, "2.52.5", "bb");
+    }
+
+    private static void column(String name, ColumnType type, Object value) {
+        COLUMNS.add(Column.of(name, type, true));
+        ROW.add(value);
+    }
+}
