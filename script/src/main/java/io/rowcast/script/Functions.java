@@ -85,7 +85,7 @@ public final class Functions implements JexlContext {
         if (sought.isEmpty()) {
             return whole;
         }
-        long found = (whole.length() - whole.replace(sought, "").length()) / sought.length();
+        long found = ((long) whole.length() - whole.replace(sought, "").length()) / sought.length();
         Operands.requireRoom(whole.length() + found * (instead.length() - sought.length()));
         return whole.replace(sought, instead);
     }
