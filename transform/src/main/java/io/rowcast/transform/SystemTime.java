@@ -17,10 +17,8 @@ final class SystemTime {
     private static final int MICROSECOND = 1000;
     private static final int SECOND = 1_000_000_000;
 
-    private static final Function<OffsetDateTime, Object> ZONED = time -> time;
     private static final Function<OffsetDateTime, Object> WALL = OffsetDateTime::toLocalDateTime;
     private static final Function<OffsetDateTime, Object> DATE = OffsetDateTime::toLocalDate;
-    private static final Function<OffsetDateTime, Object> MIDNIGHT = time -> time.with(LocalTime.MIDNIGHT);
 
     private SystemTime() {}
 
@@ -46,13 +44,13 @@ final class SystemTime {
     private static List<Function<OffsetDateTime, Object>> forms(Variable variable, ColumnType type) {
         TemporalType.Kind kind = type instanceof TemporalType temporal ? temporal.kind() : null;
         if (variable == Variable.SYSTEM_DATE) {
-            return List.of(DATE, MIDNIGHT);
+            return List.of(DATE, time -> time.with(LocalTime.MIDNIGHT));
         } else if (kind == TemporalType.Kind.TIME) {
             return List.of(OffsetDateTime::toLocalTime);
         }
         return variable == Variable.SYSTEM_TIMESTAMP_UTC || kind == TemporalType.Kind.TIMESTAMP
-                ? List.of(WALL, ZONED, DATE)
-                : List.of(ZONED, WALL, DATE);
+                ? List.of(WALL, time -> time, DATE)
+                : List.of(time -> time, WALL, DATE);
     }
 
     private static boolean fits(ColumnType type, Object value) {
