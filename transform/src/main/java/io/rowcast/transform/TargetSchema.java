@@ -89,11 +89,11 @@ public final class TargetSchema {
         Table source = plan.mapping().source();
         List<Index> candidates = new ArrayList<>(source.indexes());
         if (!source.primaryKey().isEmpty()) {
-            // It stays unique where other columns have become the key.
+            // It stays unique where other columns have taken its place. A key that only adds to it invites more rows.
             String name = source.name().name() + "_" + String.join("_", source.primaryKey()) + "_unique";
             Index formerKey = new Index(name, true, source.primaryKey(), null);
             if (plan.copiesOf(source.primaryKey())
-                    .filter(copies -> !sameSet(copies, plan.key()))
+                    .filter(copies -> !plan.key().containsAll(copies))
                     .isPresent()) {
                 candidates.add(formerKey);
             }

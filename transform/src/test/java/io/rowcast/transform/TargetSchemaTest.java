@@ -92,6 +92,15 @@ class TargetSchemaTest extends Fixture {
     }
 
     @Test
+    void aKeyThatAddsToTheSourcesLeavesNoIndexBehind() {
+        Table contact = wanted("columns: {id: {copy: id, key: true}, kind: {const: email, key: true}}", "")
+                .get(0);
+
+        assertThat(contact.primaryKey()).containsExactly("id", "kind");
+        assertThat(contact.indexes()).isEmpty();
+    }
+
+    @Test
     void twoMappingsMayNotShareATable() {
         wanted("both", "both");
 
