@@ -22,7 +22,7 @@ public final class ConfigFile {
      */
     public static <T> T read(Path file, Map<String, String> environment, Function<Setting, T> reader) {
         String text = text(file);
-        Findings findings = new Findings(String.valueOf(file.getFileName()));
+        Findings findings = new Findings(String.valueOf(file.getFileName()), text);
         Yaml root = parse(text, new Environment(environment), findings);
         if (root instanceof Yaml.Empty) {
             throw findings.fatal(1, "the file holds no settings", "remove it and run `rowcast init` to write one");

@@ -105,6 +105,7 @@ class ConfigFileTest {
             other: 1|[hunter2]: a           => :2: a list, a map or an alias stands where a key should
             other: 1|value: hunter2\1x      => :2: this line holds a control character
             value: a|---|value: b           => :3: a second YAML document
+            value:\240hunter2               => retype the no-break spaces
             hunter2                         => the file must be a map
             |# nothing                      => holds no settings
             """)
