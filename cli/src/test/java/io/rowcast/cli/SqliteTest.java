@@ -134,7 +134,7 @@ class SqliteTest extends Scenario {
         load("CREATE TABLE k (a integer)");
         for (int round = 1; round <= 3; round++) {
             load("INSERT INTO k VALUES (1)");
-            assertThat(source().count("rowcast_change")).isZero();
+            assertThat(source().count("rowcast_change")).isOne();
             assertThat(target().count("k")).isEqualTo(round);
         }
     }

@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,18 @@ public interface TargetSession extends RowReader {
      * @return for each update, the number of rows that it found
      */
     int[] update(Destination destination, List<Write.Update> updates);
+
+    /**
+     * As {@link #update} for each list, with foreign keys checked only after them all. An engine that can defer every
+     * foreign key has nothing more to do.
+     *
+     * @return the number of rows found in all
+     */
+    default long updateJointly(List<List<Write.Update>> updates) {
+        return updates.stream()
+                .flatMapToInt(run -> IntStream.of(update(run.get(0).destination(), run)))
+                .sum();
+    }
 
     /**
      * Deletes the rows that have these rows' identities. Without a key, each takes one row.

@@ -128,9 +128,13 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         groups.forEach((group, writes) -> {
             boolean blocked = postponed.holdsAnyOf(group) && writes.stream().anyMatch(postponed::blocks);
             if (blocked || !applyFolded(writes)) {
-                new OrderedPath(statements, topology, postponed, this::refused).apply(writes);
+                applyInOrder(writes);
             }
         });
+    }
+
+    private void applyInOrder(List<Write> writes) {
+        new OrderedPath(statements, topology, postponed, this::refused).apply(writes);
     }
 
     /** Parents are written before their children, and deleted after them. */
@@ -164,6 +168,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     private void applyRows() {
         flush();
         boolean parked = false;
+        boolean joined = false;
         boolean netted = false;
         long before = Long.MAX_VALUE;
         while (postponed.count() > 0) {
@@ -180,6 +185,12 @@ final class Loader implements Consumer<Write>, AutoCloseable {
                     parked = true;
                     park(waiting, refusal.orElseThrow());
                     waiting.forEach(this::add);
+                } else if (stalled && !joined) {
+                    joined = true;
+                    JointUpdates joint =
+                            new JointUpdates(statements, topology, postponed, this::applyInOrder, limits.chunkBytes());
+                    waiting.forEach(joint);
+                    joint.finish();
                 } else if (stalled && !netted) {
                     netted = true;
                     before = Long.MAX_VALUE;

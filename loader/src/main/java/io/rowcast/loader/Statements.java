@@ -8,7 +8,9 @@ import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,6 +61,15 @@ final class Statements {
             if (!Topology.followsCascades(destination)) {
                 absent.forEach(row -> warn(destination, row, "the row to delete was not there"));
             }
+        }
+    }
+
+    /** Runs updates of any shapes as one step. Each must find its row. */
+    void runJointly(List<Write> updates) {
+        Map<Writes.Shape, List<Write.Update>> runs =
+                updates.stream().map(Write.Update.class::cast).collect(Collectors.groupingBy(Writes.Shape::of));
+        if (session.updateJointly(List.copyOf(runs.values())) != updates.size()) {
+            throw new RefusedException(RefusedException.Rule.OTHER, "a row to update is not on the target");
         }
     }
 

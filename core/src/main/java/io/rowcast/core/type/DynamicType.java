@@ -77,6 +77,10 @@ public record DynamicType(Affinity affinity, ColumnType suggested) implements Co
 
     private String encodeNumber(Object value) {
         if (value instanceof Double number) {
+            if (affinity == Affinity.REAL && number == 0) {
+                // The column drops the sign of a zero, and the two are the same number.
+                return REAL + "0.0";
+            }
             boolean becomesInteger =
                     affinity == Affinity.NUMERIC && number == Math.rint(number) && Math.abs(number) < 0x1p63;
             return becomesInteger ? INTEGER + Long.toString(number.longValue()) : REAL + number.toString();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Fields;
+import io.rowcast.core.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -70,17 +71,25 @@ final class Inputs {
     }
 
     void run(Connection connection, String sql, PostgresErrors errors, Handler handler) {
-        errors.ofWrite(rows == 1 ? columns : List.of()).run(() -> {
+        run(connection, sql, List.of(this), errors.ofWrite(rows == 1 ? columns : List.of()), handler);
+    }
+
+    /** Runs a statement whose parts have these inputs, in this order. */
+    static void run(Connection connection, String sql, List<Inputs> parts, Sql.Errors errors, Handler handler) {
+        errors.run(() -> {
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
-                if (rows > 1) {
+                if (parts.stream().anyMatch(part -> part.rows > 1)) {
                     // Planned afresh each time, with the arrays' real sizes.
                     statement.unwrap(PGStatement.class).setPrepareThreshold(0);
                 }
-                for (int i = 0; i < values.size(); i++) {
-                    if (rows == 1) {
-                        statement.setObject(i + 1, values.get(i)[0], Types.OTHER);
-                    } else {
-                        statement.setObject(i + 1, values.get(i));
+                int parameter = 1;
+                for (Inputs part : parts) {
+                    for (@Nullable String[] texts : part.values) {
+                        if (part.rows == 1) {
+                            statement.setObject(parameter++, texts[0], Types.OTHER);
+                        } else {
+                            statement.setObject(parameter++, texts);
+                        }
                     }
                 }
                 if (statement.execute()) {

@@ -166,6 +166,35 @@ final class PostgresTarget implements TargetSession {
     }
 
     @Override
+    public long updateJointly(List<List<Write.Update>> updates) {
+        List<TableWriter.Update> parts = updates.stream()
+                .map(run -> writer(run.get(0).destination()).prepare(run))
+                .toList();
+        if (parts.stream().anyMatch(part -> !part.counters().isEmpty())) {
+            throw new RefusedException(
+                    RefusedException.Rule.OTHER, "a column that is GENERATED ALWAYS AS IDENTITY cannot be updated");
+        }
+        String counts = IntStream.range(0, parts.size())
+                .mapToObj(i -> "(SELECT count(*) FROM part" + i + ")")
+                .collect(joining(" + "));
+        long[] found = {0};
+        Inputs.run(
+                connection,
+                with(parts.stream().map(TableWriter.Update::sql).toList()) + " SELECT " + counts,
+                parts.stream().map(TableWriter.Update::inputs).toList(),
+                errors(List.of()),
+                row -> found[0] = row.getLong(1));
+        return found[0];
+    }
+
+    /** Makes statements the parts of one. */
+    private static String with(List<String> statements) {
+        return IntStream.range(0, statements.size())
+                .mapToObj(i -> "part" + i + " AS (" + statements.get(i) + ")")
+                .collect(joining(", ", "WITH ", ""));
+    }
+
+    @Override
     public int[] delete(Destination destination, List<Row> rows) {
         return writer(destination).delete(rows);
     }
@@ -184,11 +213,7 @@ final class PostgresTarget implements TargetSession {
         List<String> deletes = destinations.stream()
                 .map(each -> "DELETE FROM " + writer(each).subject())
                 .toList();
-        String statement = deletes.size() == 1
-                ? deletes.get(0)
-                : IntStream.range(0, deletes.size())
-                        .mapToObj(i -> "emptied" + i + " AS (" + deletes.get(i) + ")")
-                        .collect(joining(", ", "WITH ", " SELECT"));
+        String statement = deletes.size() == 1 ? deletes.get(0) : with(deletes) + " SELECT";
         errors(List.of()).run(() -> Sql.execute(connection, statement));
     }
 

@@ -77,7 +77,14 @@ final class TableWriter {
                         connection, "COPY " + table + " (" + columns + ") FROM STDIN", first, rows, narrow));
     }
 
-    int[] update(List<Write.Update> updates) {
+    /**
+     * An update's statement. Each row that it finds gives its place, its address and the values of the counters.
+     *
+     * @param counters the positions of the set columns that UPDATE cannot write
+     */
+    record Update(String sql, Inputs inputs, List<Integer> counters) {}
+
+    Update prepare(List<Write.Update> updates) {
         List<Fields> before =
                 updates.stream().map(update -> update.before().fields()).toList();
         List<Fields> after =
@@ -109,16 +116,24 @@ final class TableWriter {
                 ? "SELECT " + results + " FROM " + subject + " target" + inputs.source(",") + condition
                 : "UPDATE " + subject + " target SET " + assignments + inputs.source("FROM") + condition + " RETURNING "
                         + results;
+        return new Update(sql, inputs, counters);
+    }
+
+    int[] update(List<Write.Update> updates) {
+        Update update = prepare(updates);
+        List<Integer> counters = update.counters();
         int[] found = new int[updates.size()];
         List<Runnable> renumberings = new ArrayList<>();
-        inputs.run(connection, sql, server.errors(), row -> {
+        update.inputs().run(connection, update.sql(), server.errors(), row -> {
             int place = row.getInt(1) - 1;
             found[place]++;
             for (int i = 0; i < counters.size(); i++) {
-                if (!row.getString(4 + i).equals(after.get(place).text(counters.get(i)))) {
+                if (!row.getString(4 + i)
+                        .equals(updates.get(place).after().fields().text(counters.get(i)))) {
                     String table = row.getString(2);
                     String address = row.getString(3);
-                    renumberings.add(() -> renumber(table, address, counters, after.get(place)));
+                    renumberings.add(() -> renumber(
+                            table, address, counters, updates.get(place).after().fields()));
                     break;
                 }
             }

@@ -74,7 +74,8 @@ public interface CommandCases extends Harness {
             assertThat(status.at("/streams/0/backlog").asLong(-1)).isZero();
             assertThat(status.at("/streams/0/lag_seconds").asDouble(-1)).isZero();
             assertThat(status.at("/streams/0/last_error").isNull()).isTrue();
-            assertThat(source().count("rowcast_change")).isZero();
+            // One row stays for good, to show that nobody has emptied the table.
+            assertThat(source().count("rowcast_change")).isOne();
         });
         assertThat(rowcast().command("status").assertExit(0).out()).contains("main", "target", "streaming");
     }
