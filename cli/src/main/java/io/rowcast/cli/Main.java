@@ -100,8 +100,7 @@ public final class Main {
     }
 
     static void print(Problem problem, PrintWriter writer) {
-        writer.println("error: " + problem.what() + ".");
-        writer.println("  Fix: " + problem.fix() + ".");
+        writer.println("error: " + problem);
     }
 
     static final class Version implements CommandLine.IVersionProvider {

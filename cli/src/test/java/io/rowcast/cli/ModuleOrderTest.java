@@ -16,6 +16,7 @@ class ModuleOrderTest {
     private static final List<List<String>> ROWS = List.of(
             List.of("cli"),
             List.of("node"),
+            List.of("reconcile"),
             List.of("capture", "router", "transform", "loader"),
             List.of("database", "store", "script"),
             List.of("config"),

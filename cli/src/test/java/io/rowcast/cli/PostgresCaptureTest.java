@@ -204,7 +204,7 @@ class PostgresCaptureTest extends PostgresScenario {
         assertArrives("mirror.t", "1");
         assertThat(target().rows("\"Sales\".t")).containsExactly("b");
         assertThat(target().count("mirror.rowcast_position")).isOne();
-        assertThat(source().count("app.rowcast_change")).isZero();
+        assertThat(source().count("app.rowcast_change")).isOne();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.rowcast.database;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.RowReader;
@@ -59,6 +60,13 @@ public interface ChangeLog extends AutoCloseable {
 
     @Override
     void close();
+
+    /** The refusal of a second {@link Database#openChangeLog}. */
+    static RowcastException alreadyOpen(String subject) {
+        return RowcastException.setup(
+                subject + ": another Rowcast process, or another link, is already capturing this database",
+                "stop that process, or add this pipe to its configuration; a source is captured once");
+    }
 
     /** A captured table, as it was when capture began. */
     record Followed(Table table, String mark) {}

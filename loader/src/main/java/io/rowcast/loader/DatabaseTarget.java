@@ -101,6 +101,7 @@ public final class DatabaseTarget implements BatchTarget {
         private final List<Destination> order;
         private final Position at;
         private final Loader loader = new Loader(stream, session, topology, limits);
+        private @Nullable Destination current;
         private boolean begun;
         private boolean deferring;
 
@@ -126,19 +127,30 @@ public final class DatabaseTarget implements BatchTarget {
                 session.deferConstraints(false);
                 begun = true;
             }
-            if (!deferring && topology.of(write.destination()).inCycle() && needsDeferring(write.destination())) {
+            if (!write.destination().equals(current)) {
+                current = write.destination();
+                enter(current);
+            }
+            loader.accept(write);
+        }
+
+        /** Constraints are deferred inside a cycle, and checked on leaving it, so that the load can be saved again. */
+        private void enter(Destination destination) {
+            boolean inCycle = topology.of(destination).inCycle();
+            if (!deferring && inCycle && needsDeferring(destination)) {
                 loader.catchUp();
                 session.deferConstraints(true);
                 deferring = true;
+            } else if (deferring && !inCycle && loader.catchUp()) {
+                deferring =
+                        session.attempt(() -> session.deferConstraints(false)).isPresent();
             }
-            loader.accept(write);
         }
 
         private boolean needsDeferring(Destination destination) {
             return destination.table().foreignKeys().stream().anyMatch(session::canDefer);
         }
 
-        /** Once a cycle's constraints are deferred, nothing but the end is known to satisfy them. */
         @Override
         public void save() {
             if (begun && !deferring && loader.catchUp()) {

@@ -15,10 +15,10 @@ import java.util.function.Consumer;
  * children, nor they before it, but one statement that moves them all is checked only at its end.
  */
 final class JointUpdates implements Consumer<Write> {
-    private static final int MOST_ATTEMPTS = 8;
+    private static final int MOST_ATTEMPTS = 32;
 
     private final Statements statements;
-    private final Topology topology;
+
     private final Postponed postponed;
     private final Consumer<List<Write>> inOrder;
     private final long mostWeight;
@@ -28,14 +28,10 @@ final class JointUpdates implements Consumer<Write> {
     private int attempts;
 
     /** Writes that cannot be joined go to {@code inOrder}, which postpones those that are refused. */
-    JointUpdates(
-            Statements statements,
-            Topology topology,
-            Postponed postponed,
-            Consumer<List<Write>> inOrder,
-            long mostWeight) {
+    JointUpdates(Statements statements, Postponed postponed, Consumer<List<Write>> inOrder, long mostWeight) {
+
         this.statements = statements;
-        this.topology = topology;
+
         this.postponed = postponed;
         this.inOrder = inOrder;
         this.mostWeight = mostWeight;
@@ -44,10 +40,8 @@ final class JointUpdates implements Consumer<Write> {
     @Override
     public void accept(Write write) {
         Destination destination = write.destination();
-        boolean isParent = !topology.of(destination).references().isEmpty();
-        // A parent after another table's rows may begin the next cascade, or be a further level of this one.
-        if (isParent
-                && !joint.isEmpty()
+        // Another table's rows may begin the next cascade, or be a further level of this one.
+        if (!joint.isEmpty()
                 && !joint.get(joint.size() - 1).destination().equals(destination)
                 && attempts++ < MOST_ATTEMPTS) {
             tryJoint();

@@ -188,7 +188,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
                 } else if (stalled && !joined) {
                     joined = true;
                     JointUpdates joint =
-                            new JointUpdates(statements, topology, postponed, this::applyInOrder, limits.chunkBytes());
+                            new JointUpdates(statements, postponed, this::applyInOrder, limits.chunkBytes());
                     waiting.forEach(joint);
                     joint.finish();
                 } else if (stalled && !netted) {

@@ -70,7 +70,12 @@ public final class InitialLoad {
                     }
                 }
             }
-            load.order().forEach(destination -> copy(destination, existing, load, saving));
+            for (Destination destination : load.order()) {
+                if (saving) {
+                    load.save();
+                }
+                copy(destination, existing, load, saving);
+            }
             if (!existing.unmatched().isEmpty()) {
                 sinceBeginning.sendTo(write -> removeIfStale(write, existing, load));
             }

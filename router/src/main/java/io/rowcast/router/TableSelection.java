@@ -1,5 +1,7 @@
 package io.rowcast.router;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rowcast.config.Location;
 import io.rowcast.config.Section;
 import io.rowcast.config.Setting;
@@ -70,7 +72,9 @@ public record TableSelection<T>(List<Item<T>> tables, List<TablePattern> exclude
         if (selected.isEmpty()
                 && tables.stream().noneMatch(item -> item.pattern().isName())) {
             problems.accept(location.problem(
-                    "`tables` selects no table of the source" + (available.isEmpty() ? ", which has none" : ""),
+                    "`tables` ("
+                            + tables.stream().map(item -> item.pattern().text()).collect(joining(", "))
+                            + ") selects no table of the source" + (available.isEmpty() ? ", which has none" : ""),
                     "check the link's URL, the patterns and `exclude`; a pattern without a schema looks only in "
                             + ownSchema + ", and \"*.*\" looks in every schema"));
         }

@@ -37,7 +37,7 @@ final class PostgresChangeLog implements ChangeLog {
     private final CaptureObjects objects;
     private final Connection connection;
     private final Map<String, TableShape> parsedMarks = new WeakHashMap<>();
-    private final List<String> missingTriggers = new ArrayList<>();
+
     private @Nullable Checkpoint purged;
     private long purgedAtNanos = System.nanoTime();
 
@@ -61,10 +61,7 @@ final class PostgresChangeLog implements ChangeLog {
         } catch (SQLException failure) {
             server.discard(connection);
             if (PostgresErrors.LOCK_TIMED_OUT.equals(failure.getSQLState())) {
-                throw RowcastException.setup(
-                        "link " + server.link()
-                                + ": another Rowcast process, or another link, is already capturing this database and schema",
-                        "stop that process, or add this pipe to its configuration; a source is captured once");
+                throw ChangeLog.alreadyOpen("link " + server.link());
             }
             throw server.errors().translate(failure);
         }
@@ -172,6 +169,29 @@ final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
+        PostgresDrain drain = snapshot(epoch, checkpoint, tables, toScan);
+        if (drain.unwatchedPartitions().isEmpty()) {
+            return drain;
+        }
+        drain.close();
+        drain.unwatchedPartitions().forEach(this::watch);
+        return snapshot(epoch, checkpoint, tables, toScan);
+    }
+
+    private void watch(TableShape shape) {
+        for (TableShape.Part part : shape.parts()) {
+            try {
+                if (part.truncateTrigger().isEmpty()) {
+                    inTransaction(() -> execute(objects.truncateTrigger(shape.root(), part)));
+                }
+            } catch (RowcastException failure) {
+                // Until this succeeds, a truncate of the partition shows as a break.
+                LOG.debug("Partition {} has no truncate trigger yet: {}", part.name(), failure.getMessage());
+            }
+        }
+    }
+
+    private PostgresDrain snapshot(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
         boolean scanning = !toScan.isEmpty();
         Connection reading = scanning ? server.connect() : connection;
         Loan loan = new Loan(reading, scanning);
@@ -192,7 +212,7 @@ final class PostgresChangeLog implements ChangeLog {
             Map<Table, TableShape> marked = new LinkedHashMap<>();
             tables.forEach(
                     table -> marked.put(table.table(), parsedMarks.computeIfAbsent(table.mark(), TableShape::parse)));
-            noteMissingTriggers(drain.inspect(marked));
+            drain.inspect(marked);
             opened = true;
             return drain;
         } catch (SQLException failure) {
@@ -201,16 +221,6 @@ final class PostgresChangeLog implements ChangeLog {
             if (!opened) {
                 loan.release(true);
             }
-        }
-    }
-
-    private void noteMissingTriggers(List<TableShape> shapes) {
-        missingTriggers.clear();
-        for (TableShape shape : shapes) {
-            shape.parts().stream()
-                    .filter(part -> part.truncateTrigger().isEmpty())
-                    .forEach(
-                            part -> missingTriggers.add(String.join(";", objects.truncateTrigger(shape.root(), part))));
         }
     }
 
@@ -268,7 +278,6 @@ final class PostgresChangeLog implements ChangeLog {
                                     upTo.drained()))));
             purged = upTo;
         }
-        watchNewPartitions();
     }
 
     /** A publication of all tables takes in the change table, and then refuses deletes unless it has an identity. */
@@ -279,18 +288,6 @@ final class PostgresChangeLog implements ChangeLog {
                     SELECT FROM pg_publication_tables WHERE schemaname = ? AND tablename = relname)
                 FROM pg_class WHERE oid = ?::regclass""", server.schema(), changes);
         return needed ? "ALTER TABLE " + changes + " REPLICA IDENTITY FULL" : "";
-    }
-
-    private void watchNewPartitions() {
-        for (String statements : missingTriggers) {
-            try {
-                inTransaction(() -> execute(List.of(statements)));
-            } catch (RowcastException failure) {
-                // Until this succeeds, a truncate of the partition shows as a break.
-                LOG.debug("A new partition has no truncate trigger yet: {}", failure.getMessage());
-            }
-        }
-        missingTriggers.clear();
     }
 
     private RowcastException translate(SQLException failure) {

@@ -24,6 +24,7 @@ final class PostgresDrain implements ChangeLog.Drain {
     private final Owner owner;
     private final Map<TableName, String> breaks = new LinkedHashMap<>();
     private final Map<TableName, String> marks = new LinkedHashMap<>();
+    private final List<TableShape> unwatched = new ArrayList<>();
     private final ChangeReader reader = new ChangeReader();
     private final Checkpoint to;
     private boolean anyRecorded;
@@ -80,13 +81,18 @@ final class PostgresDrain implements ChangeLog.Drain {
         return RowcastException.broken("source " + server.link() + " " + what);
     }
 
-    /** Compares each table with its mark, and gives the shapes of the unbroken ones. */
-    List<TableShape> inspect(Map<Table, TableShape> marked) throws SQLException {
+    /** The unbroken tables that have new partitions with no truncate trigger. */
+    List<TableShape> unwatchedPartitions() {
+        return unwatched;
+    }
+
+    /** Compares each table with its mark. */
+    void inspect(Map<Table, TableShape> marked) throws SQLException {
         Map<Long, TableShape> current = TableShape.read(
                 connection,
                 server,
                 marked.values().stream().map(shape -> shape.root().oid()).toList());
-        List<TableShape> unbroken = new ArrayList<>();
+
         for (Map.Entry<Table, TableShape> entry : marked.entrySet()) {
             TableName name = entry.getKey().name();
             TableShape now = current.get(entry.getValue().root().oid());
@@ -95,13 +101,14 @@ final class PostgresDrain implements ChangeLog.Drain {
                 breaks.put(name, "table " + name + " of source " + server.link() + ": " + reason.get());
             } else if (now != null) {
                 reader.include(entry.getKey(), now);
-                unbroken.add(now);
+                if (now.parts().stream().anyMatch(part -> part.truncateTrigger().isEmpty())) {
+                    unwatched.add(now);
+                }
                 if (!now.equals(entry.getValue())) {
                     marks.put(name, Json.write(now));
                 }
             }
         }
-        return unbroken;
     }
 
     private Optional<String> breakOf(TableShape before, TableShape now) throws SQLException {

@@ -22,6 +22,7 @@ final class SqliteChangeLog implements ChangeLog {
     static final int FIRST_WIDTH = 8;
 
     private final SqliteFile file;
+    private final CaptureLock lock;
 
     private @Nullable Inspected inspected;
     private @Nullable Inspection inspection;
@@ -35,6 +36,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     SqliteChangeLog(SqliteFile file) {
         this.file = file;
+        this.lock = new CaptureLock(file);
     }
 
     @Override
@@ -224,6 +226,8 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public void close() {
-        stopWatching();
+        try (lock) {
+            stopWatching();
+        }
     }
 }

@@ -124,7 +124,6 @@ public final class SqliteDatabase implements Database {
         return CreateStatements.of(adopted);
     }
 
-    /** Takes no lock: the state folder's own keeps out a second process, and the epoch one with another folder. */
     @Override
     public ChangeLog openChangeLog() {
         if (!file.exists()) {

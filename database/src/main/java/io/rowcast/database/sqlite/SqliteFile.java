@@ -92,7 +92,8 @@ final class SqliteFile implements AutoCloseable {
         } catch (NoSuchFileException missing) {
             if (!Files.isDirectory(folder())) {
                 throw RowcastException.setup(
-                        this + ": the folder " + folder() + " does not exist", "create it, or correct the link's url");
+                        this + ": the folder " + folder() + " does not exist, so it cannot hold " + path.getFileName(),
+                        "create it, or correct the link's url");
             }
             return null;
         } catch (IOException failure) {

@@ -46,7 +46,10 @@ public record LinkSettings(DatabaseSettings database, String externalId, Locatio
         } else if (otherKind.lookingAt()) {
             setting.refuseUnsupported(subject + " begins with " + otherKind.group() + ", which", EITHER);
         } else if (!url.startsWith("jdbc:postgresql:") && !url.startsWith("jdbc:sqlite:")) {
-            setting.refuse(subject + " begins with neither jdbc:postgresql: nor jdbc:sqlite:", fixFor(url));
+            Matcher scheme = Pattern.compile("jdbc:\\w+:").matcher(url);
+            String found = scheme.lookingAt() ? scheme.group() + ", which is " : "";
+            setting.refuse(
+                    subject + " begins with " + found + "neither jdbc:postgresql: nor jdbc:sqlite:", fixFor(url));
         }
     }
 
