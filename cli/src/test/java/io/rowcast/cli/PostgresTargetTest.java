@@ -88,24 +88,27 @@ class PostgresTargetTest extends PostgresScenario {
     }
 
     @Test
-    void loadKilledAtACommitResumesWithWhatChangedMeanwhile() {
+    void killedLoadResumesWithOnlyWhatIsMissingOrChanged() {
         onBoth(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t)");
         source().execute(
                         "INSERT INTO t SELECT g, 'v' FROM generate_series(1, 5000) g",
                         "INSERT INTO c VALUES (3), (3), (4)");
-        Session gate = holdCommitOf("t", "NEW.id = 2500");
+        Session gate = holdCommitOf("c", "true");
         Jvm node = rowcast().spawn("run");
         awaitHeldCommit();
         assertThat(rowcast().stateOf("main", "target")).isEqualTo("loading");
         node.kill();
         gate.close();
-        eventually(() -> assertThat(target().count("t")).isPositive());
+        assertThat(target().count("t")).isEqualTo(5000);
+        String firstLoad = target().value("SELECT xmin FROM t WHERE id = 5");
         source().execute(
                         "DELETE FROM t WHERE id = 1",
                         "UPDATE t SET v = 'later' WHERE id = 2",
                         "DELETE FROM c WHERE t = 4");
 
         assertConverges("t", "c");
+        assertThat(target().query("SELECT id FROM t WHERE xmin::text <> '" + firstLoad + "'"))
+                .containsExactly("2");
     }
 
     @Test
