@@ -46,11 +46,14 @@ public class RowcastException extends RuntimeException {
         return new RowcastException(Kind.STOPPED, what, fix);
     }
 
-    /** A break in continuity. They all have the same way back. */
+    public static RowcastException broken(String what, String fix) {
+        return new RowcastException(Kind.BROKEN, "break in continuity: " + what, fix);
+    }
+
+    /** A break that only loading afresh mends. */
     public static RowcastException broken(String what) {
-        return new RowcastException(
-                Kind.BROKEN,
-                "break in continuity: " + what,
+        return broken(
+                what,
                 "stop the node, run `rowcast uninstall`, empty or drop the target's tables,"
                         + " and run again to load afresh");
     }

@@ -2,6 +2,8 @@ package io.rowcast.node;
 
 import io.rowcast.core.RowcastException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,14 +32,18 @@ final class Backoff {
                 "Rowcast failed unexpectedly with " + failure.getClass().getName(), "report it, with the log");
     }
 
-    /** Counts a failure, and gives the time to wait. Even what needs a person is retried, so that it resumes unaided. */
-    Duration after(RowcastException failure) {
+    /**
+     * Counts a failure, and gives the time to wait. Even what needs a person is retried, so that it resumes unaided;
+     * but long work that is likely to be wasted again may keep the databases busy for only a part of the time.
+     */
+    Duration after(RowcastException failure, Duration wasted) {
         if (failures++ == 0) {
             firstFailureNanos = System.nanoTime();
         }
         Duration first = failure.kind() == RowcastException.Kind.TRANSIENT ? FIRST_WHEN_TRANSIENT : FIRST_OTHERWISE;
         Duration wait = first.multipliedBy(1L << Math.min(failures - 1, 10));
-        return wait.compareTo(LONGEST) < 0 ? wait : LONGEST;
+        Duration rest = failure.kind() == RowcastException.Kind.TRANSIENT ? Duration.ZERO : wasted.multipliedBy(3);
+        return Collections.max(List.of(Collections.min(List.of(wait, LONGEST)), rest));
     }
 
     /** Whether a run that must end should go on trying. */

@@ -13,6 +13,7 @@ import io.rowcast.database.PositionTable;
 import io.rowcast.database.TargetSession;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.store.CapturedTable;
 import io.rowcast.store.NodeLock;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
@@ -138,8 +139,8 @@ public final class Check {
         plan.captured()
                 .values()
                 .forEach(table -> table.broken()
-                        .ifPresent(broken -> problems.addAll(
-                                RowcastException.broken(broken.reason()).problems())));
+                        .ifPresent(broken ->
+                                problems.addAll(brokenTable(id, broken).problems())));
         if (!plan.toCreate().isEmpty()) {
             findings.actions()
                     .add("create on " + id.target() + ": "
@@ -215,6 +216,14 @@ public final class Check {
             onFailure.accept(failure);
             return Optional.empty();
         }
+    }
+
+    static RowcastException brokenTable(StreamId id, CapturedTable.Break broken) {
+        return RowcastException.broken(
+                broken.reason(),
+                "stop the node, run `rowcast uninstall " + id.pipe()
+                        + " --table TABLE`, drop or empty that table on the target,"
+                        + " and run again to load it afresh");
     }
 
     /** A stream that has left the configuration keeps its changes, in case it comes back. */

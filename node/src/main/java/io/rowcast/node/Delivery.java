@@ -193,7 +193,9 @@ final class Delivery implements AutoCloseable {
         Optional<CapturedTable.Break> broken = firstBreak();
         long limit = Math.min(head, broken.map(CapturedTable.Break::after).orElse(head));
         if (cursor < limit) {
-            apply(feed, limit);
+            for (long before = cursor; cursor == before; ) {
+                apply(feed, limit);
+            }
             return true;
         }
         requireUnbroken();
@@ -262,7 +264,7 @@ final class Delivery implements AutoCloseable {
     /** Fails if one of the stream's tables has broken, unless there are batches from before that to apply first. */
     private void requireUnbroken() {
         firstBreak().filter(broken -> cursor >= broken.after() || needsLoad()).ifPresent(broken -> {
-            throw RowcastException.broken(broken.reason());
+            throw Check.brokenTable(id, broken);
         });
     }
 

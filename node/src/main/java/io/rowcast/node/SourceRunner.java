@@ -94,7 +94,7 @@ final class SourceRunner implements Runnable, AutoCloseable {
                     }
                     RowcastException failure = Backoff.explain(thrown);
                     publish(new Progress(barrier, 0, failure));
-                    pause = backoff.after(failure);
+                    pause = backoff.after(failure, Duration.ZERO);
                 }
                 control.pause(barrier, pause);
             }

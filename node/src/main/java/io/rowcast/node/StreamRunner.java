@@ -19,6 +19,7 @@ final class StreamRunner implements Runnable {
     private Streams.Report published = Streams.Report.NONE;
     private long attemptedBarrier;
     private long passedBarrier;
+    private long progressNanos;
     private volatile @Nullable RowcastException failure;
     private volatile Streams.State state = Streams.State.NEW;
     private volatile boolean everHealthy;
@@ -57,6 +58,7 @@ final class StreamRunner implements Runnable {
         try {
             while (!control.isStopping() && !(once && passedBarrier > 0)) {
                 attemptedBarrier = control.barrier();
+                progressNanos = System.nanoTime();
                 try (Delivery delivery = Delivery.open(stream)) {
                     deliver(delivery);
                 } catch (RuntimeException | OutOfMemoryError thrown) {
@@ -64,7 +66,7 @@ final class StreamRunner implements Runnable {
                         return;
                     }
                     RowcastException explained = Backoff.explain(thrown);
-                    Duration pause = backoff.after(explained);
+                    Duration pause = backoff.after(explained, Duration.ofNanos(System.nanoTime() - progressNanos));
                     fail(explained);
                     if (once && !backoff.isWorthRetrying(explained)) {
                         return;
@@ -83,7 +85,7 @@ final class StreamRunner implements Runnable {
     /** Returns when the stream should begin again, or end. */
     private void deliver(Delivery delivery) throws InterruptedException {
         if (delivery.needsLoad()) {
-            if (failure == null) {
+            if (state != Streams.State.STOPPED && state != Streams.State.BROKEN) {
                 publish(new Streams.Report(Streams.State.LOADING, null, passedBarrier));
             }
             delivery.load();
@@ -91,6 +93,7 @@ final class StreamRunner implements Runnable {
         }
         long checkedNanos = System.nanoTime();
         while (!stream.control().isStopping() && !(once && passedBarrier > 0)) {
+            progressNanos = System.nanoTime();
             long seen = stream.source().news().version();
             attemptedBarrier = stream.control().barrier();
             SourceRunner.Progress source = stream.source().progress();
