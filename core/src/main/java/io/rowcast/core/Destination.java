@@ -13,6 +13,7 @@ public final class Destination {
     private final int[] identity;
     private final int[] repeatable;
     private final boolean keyed;
+    private final Traits traits;
 
     /**
      * Describes the rows of a stream's writes.
@@ -22,6 +23,11 @@ public final class Destination {
      * @param repeatable those whose value follows from the source row alone, the same for an insert and an update
      */
     public Destination(Table table, List<String> columns, List<String> key, List<String> repeatable) {
+        this(table, columns, key, repeatable, Traits.PLAIN);
+    }
+
+    public Destination(Table table, List<String> columns, List<String> key, List<String> repeatable, Traits traits) {
+        this.traits = traits;
         this.table = table;
         this.columns = columns.stream().map(table::column).toList();
         this.keyed = !key.isEmpty();
@@ -31,6 +37,10 @@ public final class Destination {
 
     public Table table() {
         return table;
+    }
+
+    public Traits traits() {
+        return traits;
     }
 
     public TableName name() {
