@@ -18,11 +18,20 @@ final class Figures {
         return String.format(Locale.ROOT, "%,d", number);
     }
 
+    /** With the noun that it counts, which is given in the singular. */
+    static String count(long number, String noun) {
+        return count(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
     static String bytes(long bytes) {
         if (bytes < 1000) {
             return bytes + " B";
         }
-        int unit = Math.min((int) Math.log10((double) bytes) / 3, BYTE_UNITS.size());
+        // From 999.95 a figure would round to 1000.0, so the next unit begins there.
+        int unit = 1;
+        while (unit < BYTE_UNITS.size() && bytes / Math.pow(1000, unit) >= 999.95) {
+            unit++;
+        }
         return String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1000, unit), BYTE_UNITS.get(unit - 1));
     }
 
@@ -32,7 +41,7 @@ final class Figures {
         }
         return time.toMinutes() > 0
                 ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
-                : String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
+                : String.format(Locale.ROOT, "%.1f s", Math.min(59.9, time.toMillis() / 1000.0));
     }
 
     /** The rows as lines, with their columns aligned. */

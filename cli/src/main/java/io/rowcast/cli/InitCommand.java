@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,9 +32,9 @@ final class InitCommand implements Runnable {
             # To keep a secret out of this file, write password: "${NAME}" and set NAME in the environment.
             links:
               source:
-                url: %s
+                url: %s%s
               target:
-                url: %s
+                url: %s%s
 
             # A pipe's tables flow from one link to one or more others. Missing target tables are created.
             pipes:
@@ -57,11 +58,27 @@ final class InitCommand implements Runnable {
     @Mixin
     private final ConfigOption config = new ConfigOption();
 
-    @Option(names = "--from", required = true, paramLabel = "URL", description = "The source's JDBC URL.")
+    @Option(
+            names = "--from",
+            required = true,
+            paramLabel = "URL",
+            description = "The source's JDBC URL, with ?user=NAME if it needs one.")
     private String from = "";
 
     @Option(names = "--to", required = true, paramLabel = "URL", description = "The target's JDBC URL.")
     private String to = "";
+
+    @Option(
+            names = "--from-password-env",
+            paramLabel = "NAME",
+            description = "The environment variable that holds the source's password.")
+    private @Nullable String fromVariable;
+
+    @Option(
+            names = "--to-password-env",
+            paramLabel = "NAME",
+            description = "The environment variable that will hold the target's password.")
+    private @Nullable String toVariable;
 
     InitCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -69,23 +86,50 @@ final class InitCommand implements Runnable {
 
     @Override
     public void run() {
-        Databases.open(link("target", to)).close();
+        String fromPassword = passwordLine(fromVariable);
+        String toPassword = passwordLine(toVariable);
+        Databases.open(link("target", to, null)).close();
         Collection<Table> tables = sourceTables();
         String list = tables.stream().map(InitCommand::entry).collect(joining("\n"));
-        write(TEMPLATE.formatted(quoted(fromConfigFolder(from)), quoted(fromConfigFolder(to)), list));
+        write(TEMPLATE.formatted(
+                quoted(fromConfigFolder(from)), fromPassword, quoted(fromConfigFolder(to)), toPassword, list));
         String option = config.file().equals(Path.of("rowcast.yaml")) ? "" : " -c " + config.file();
-        terminal.out()
-                .println("Wrote " + config.file() + " with " + tables.size()
-                        + (tables.size() == 1 ? " table." : " tables."));
+        terminal.out().println("Wrote " + config.file() + " with " + Figures.count(tables.size(), "table") + ".");
         terminal.out().println("Next: `rowcast check" + option + "`, then `rowcast run" + option + "`.");
     }
 
-    private static DatabaseSettings link(String name, String url) {
-        return new DatabaseSettings(name, url, null, null, null, Path.of("").toAbsolutePath());
+    /** The messages leave the name out, in case the password itself was typed in its place. */
+    private static String passwordLine(@Nullable String variable) {
+        if (variable == null) {
+            return "";
+        }
+        if (!variable.matches("[A-Za-z_]\\w*")) {
+            throw RowcastException.setup(
+                    "--from-password-env and --to-password-env take the name of an environment variable",
+                    "write the name alone, with no $ before it");
+        }
+        return "\n    password: \"${" + variable + "}\"";
+    }
+
+    private @Nullable String sourcePassword() {
+        if (fromVariable == null) {
+            return null;
+        }
+        String password = terminal.environment().get(fromVariable);
+        if (password == null) {
+            throw RowcastException.setup(
+                    "the environment variable that --from-password-env names is not set",
+                    "export it, and run this again");
+        }
+        return password;
+    }
+
+    private static DatabaseSettings link(String name, String url, @Nullable String password) {
+        return new DatabaseSettings(name, url, null, password, null, Path.of("").toAbsolutePath());
     }
 
     private Collection<Table> sourceTables() {
-        try (Database source = Databases.open(link("source", from))) {
+        try (Database source = Databases.open(link("source", from, sourcePassword()))) {
             Collection<Table> tables = source.describe(source.tableNames()).values();
             if (tables.isEmpty()) {
                 List<Problem> problems = source.checkSource(List.of());

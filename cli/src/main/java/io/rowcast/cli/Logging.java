@@ -40,11 +40,14 @@ public final class Logging extends ContextAwareBase implements Configurator {
     }
 
     private static final class Line extends LayoutBase<ILoggingEvent> {
+        /** At a terminal a progress bar may be on the line. */
+        private final String start = Boolean.getBoolean("rowcast.terminal") ? ProgressBars.CLEAR_LINE : "";
+
         @Override
         public String doLayout(ILoggingEvent event) {
             String trace =
                     event.getThrowableProxy() == null ? "" : ThrowableProxyUtil.asString(event.getThrowableProxy());
-            return event.getInstant().truncatedTo(ChronoUnit.SECONDS) + " " + event.getLevel() + " "
+            return start + event.getInstant().truncatedTo(ChronoUnit.SECONDS) + " " + event.getLevel() + " "
                     + event.getFormattedMessage() + "\n" + trace;
         }
     }

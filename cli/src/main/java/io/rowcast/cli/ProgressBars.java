@@ -16,14 +16,15 @@ import java.util.function.LongSupplier;
  * each stream prints a line now and then.
  */
 final class ProgressBars implements LoadListener {
-    private static final int BAR_WIDTH = 20;
+    static final String CLEAR_LINE = "\r\u001b[K";
+
+    private static final int BAR_WIDTH = 10;
     private static final Duration REDRAW_INTERVAL = Duration.ofMillis(200);
     private static final Duration LINE_INTERVAL = Duration.ofSeconds(2);
     private static final Duration LONGEST_LINE_INTERVAL = Duration.ofSeconds(30);
-    private static final String CLEAR_LINE = "\r\u001b[K";
 
     /** A line that wraps cannot be redrawn, so wrapping is off while it is written. */
-    private static final String UNWRAPPED = "\u001b[?7l%s\u001b[?7h";
+    private static final String UNWRAPPED = "\u001b[?7l%s\u001b[?7h\r";
 
     private final PrintWriter err;
     private final boolean interactive;
@@ -73,7 +74,8 @@ final class ProgressBars implements LoadListener {
                 ? "time left unknown"
                 : Figures.time(Duration.ofNanos((long) (elapsed * (double) (load.estimate - load.rows) / load.rows)))
                         + " left";
-        String line = line(stream, load, part, elapsed) + ", " + left + ", at " + table;
+        // A narrow terminal cuts the end off, so what matters most comes first.
+        String line = line(stream, load, part, left, elapsed) + ", at " + table;
         err.print(interactive ? CLEAR_LINE + UNWRAPPED.formatted(line) : line + "\n");
         err.flush();
     }
@@ -84,15 +86,15 @@ final class ProgressBars implements LoadListener {
         err.print(interactive ? CLEAR_LINE : "");
         if (load != null && complete) {
             long elapsed = nanos.getAsLong() - load.startNanos;
-            err.println(line(stream, load, 1, elapsed) + ", loaded in " + Figures.time(Duration.ofNanos(elapsed)));
+            err.println(line(stream, load, 1, "loaded in " + Figures.time(Duration.ofNanos(elapsed)), elapsed));
         }
         err.flush();
     }
 
-    private static String line(StreamId stream, Load load, double part, long elapsedNanos) {
+    private static String line(StreamId stream, Load load, double part, String time, long elapsedNanos) {
         int filled = (int) (part * BAR_WIDTH);
-        return stream + " [" + "#".repeat(filled) + "-".repeat(BAR_WIDTH - filled) + "] " + (int) (part * 100) + "% "
-                + Figures.count(load.rows) + " rows, "
-                + Figures.count((long) (load.rows * 1e9 / Math.max(1, elapsedNanos))) + " rows/s";
+        return stream + " [" + "#".repeat(filled) + "-".repeat(BAR_WIDTH - filled) + "] " + (int) (part * 100) + "%, "
+                + time + ", " + Figures.count((long) (load.rows * 1e9 / Math.max(1, elapsedNanos))) + " rows/s, "
+                + Figures.count(load.rows, "row");
     }
 }

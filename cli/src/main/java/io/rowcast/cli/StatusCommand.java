@@ -92,7 +92,7 @@ final class StatusCommand implements Callable<Integer> {
                 .forEach(source -> out.println("Change table of " + source.link() + ": "
                         + (source.error() != null
                                 ? "unknown: " + source.error()
-                                : Figures.count(source.held().changes()) + " changes waiting, "
+                                : Figures.count(source.held().changes(), "change") + " waiting, "
                                         + Figures.bytes(source.held().bytes()))));
         status.streams().stream()
                 .filter(stream -> stream.lastError() != null)

@@ -7,7 +7,11 @@ import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.Scenario;
 import io.rowcast.testkit.SqliteFixture;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,6 +74,38 @@ class UsageTest extends Scenario {
         assertThat(rowcast().configuration()).content(UTF_8).contains("# ", "odd: #name");
         assertThat(source().rowcastObjects()).isEmpty();
         assertConverges("t", "\"odd: #name\"", "\"no\"");
+    }
+
+    @Test
+    void initRefersToPasswordsByTheirVariables() throws IOException {
+        source().execute(PLAIN_TABLE);
+        String url = ((SqliteFixture) source()).url();
+        Path file = folder.resolve("written.yaml");
+        StringWriter said = new StringWriter();
+        PrintWriter writer = new PrintWriter(said);
+        String[] line = {
+            "init",
+            "-c",
+            file.toString(),
+            "--from",
+            url,
+            "--to",
+            url,
+            "--from-password-env",
+            "FIRST",
+            "--to-password-env",
+            "SECOND"
+        };
+
+        assertThat(Main.run(line, Map.of(), writer, writer)).isEqualTo(2);
+        assertThat(said.toString()).contains("--from-password-env", "not set");
+        assertThat(file).doesNotExist();
+
+        assertThat(Main.run(line, Map.of("FIRST", "hush"), writer, writer)).isZero();
+        assertThat(Files.readString(file))
+                .containsSubsequence(
+                        "source:", "\n    password: \"${FIRST}\"", "target:", "\n    password: \"${SECOND}\"")
+                .doesNotContain("hush");
     }
 
     @Test
