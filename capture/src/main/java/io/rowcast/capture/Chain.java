@@ -25,6 +25,8 @@ final class Chain implements AutoCloseable {
     private enum Fact {
         /** By image: how often it was written, less how often it was removed. */
         BALANCE,
+        /** By image: the most by which its removals have outnumbered its writes, in recorded order. */
+        OVERDRAWN,
         /** By image: how many rows now have it. */
         PRESENT,
         /** By key: the greatest depth so far, offset so that it is not zero. */
@@ -138,7 +140,11 @@ final class Chain implements AutoCloseable {
     }
 
     private void tally(long change) {
-        add(Fact.BALANCE, traces.oldImage(change), -1);
+        long oldImage = traces.oldImage(change);
+        add(Fact.BALANCE, oldImage, -1);
+        if (!traces.isKeyed(change)) {
+            put(Fact.OVERDRAWN, oldImage, Math.max(get(Fact.OVERDRAWN, oldImage), -get(Fact.BALANCE, oldImage)));
+        }
         add(Fact.BALANCE, traces.newImage(change), 1);
         long depth = DEPTH_OFFSET + traces.depth(change);
         forEachKey(change, key -> {
@@ -150,8 +156,11 @@ final class Chain implements AutoCloseable {
         });
     }
 
+    /** Equal rows of a table with no key, unless in doubt, were as many at the start as the recorded order needs. */
     private void findStart(long change) {
-        long removed = -get(Fact.BALANCE, traces.oldImage(change));
+        long removed = traces.isKeyed(change) || has(traces.oldKey(change), IN_DOUBT)
+                ? -get(Fact.BALANCE, traces.oldImage(change))
+                : get(Fact.OVERDRAWN, traces.oldImage(change));
         if (removed > 0) {
             put(Fact.PRESENT, traces.oldImage(change), removed);
             raise(traces.oldKey(change), START_KNOWN | TAKEN);
@@ -164,7 +173,7 @@ final class Chain implements AutoCloseable {
     /** A key whose changes cancel out, and are not in doubt, started as its first change says. */
     private void assumeStart(long change) {
         forEachKey(change, key -> {
-            if (!has(key, START_KNOWN | IN_DOUBT)) {
+            if (traces.isKeyed(change) && !has(key, START_KNOWN | IN_DOUBT)) {
                 boolean removes = key == traces.oldKey(change);
                 raise(key, removes ? START_KNOWN | TAKEN : START_KNOWN);
                 add(Fact.PRESENT, traces.oldImage(change), removes ? 1 : 0);
@@ -199,7 +208,7 @@ final class Chain implements AutoCloseable {
         long newKey = traces.newKey(change);
         long oldImage = traces.oldImage(change);
         boolean keyed = traces.isKeyed(change);
-        if (oldKey != Traces.NONE && get(Fact.PRESENT, oldImage) <= 0 && (keyed || has(oldKey, IN_DOUBT))) {
+        if (oldKey != Traces.NONE && get(Fact.PRESENT, oldImage) <= 0) {
             enqueue(Fact.FIRST_AWAITING_IMAGE, Fact.LAST_AWAITING_IMAGE, oldImage, change);
         } else if (keyed && newKey != Traces.NONE && newKey != oldKey && !isFree(newKey)) {
             enqueue(Fact.FIRST_AWAITING_KEY, Fact.LAST_AWAITING_KEY, newKey, change);

@@ -18,6 +18,8 @@ final class Replay implements Consumer<ChangeLog.Recorded>, AutoCloseable {
     private static final long BALANCE = 0;
     private static final long FIRST_STUCK = 1;
     private static final long LAST_STUCK = 2;
+    private static final long DUE = 3;
+    private static final long TOUCHED = 4;
 
     private final Traces traces;
     private final Chain chain;
@@ -44,6 +46,22 @@ final class Replay implements Consumer<ChangeLog.Recorded>, AutoCloseable {
                 noteStuck(change);
             }
         }
+        if (!stuck.isEmpty()) {
+            postponeNetEffects();
+        }
+    }
+
+    /** A net effect starts from what the other changes of its keys leave, so it is due only after them. */
+    private void postponeNetEffects() {
+        long reached = 0;
+        for (long at = 0; at < chain.played(); at++) {
+            long change = chain.at(at);
+            reached = Math.max(reached, change + 1);
+            if (stuck.get(traces.oldKey(change), TOUCHED) + stuck.get(traces.newKey(change), TOUCHED) > 0) {
+                long group = traces.group(change);
+                stuck.put(group, DUE, Math.max(reached, stuck.get(group, DUE)));
+            }
+        }
     }
 
     /** Links each group's stuck changes, counted from 1, and sums what they do to each image. */
@@ -56,6 +74,9 @@ final class Replay implements Consumer<ChangeLog.Recorded>, AutoCloseable {
             nextStuck.set(previous - 1, change + 1);
         }
         stuck.put(group, LAST_STUCK, change + 1);
+        stuck.put(group, DUE, change + 1);
+        touch(traces.oldKey(change));
+        touch(traces.newKey(change));
         adjust(traces.oldImage(change), -1);
         adjust(traces.newImage(change), 1);
     }
@@ -72,7 +93,7 @@ final class Replay implements Consumer<ChangeLog.Recorded>, AutoCloseable {
         for (; place < chain.played() && chain.at(place) <= change; place++) {
             receiver.accept(recall(chain.at(place)));
         }
-        if (stuck.get(traces.group(change), LAST_STUCK) == change + 1) {
+        if (stuck.get(traces.group(change), DUE) == change + 1) {
             sendNetEffect(traces.group(change));
         }
     }
@@ -93,6 +114,12 @@ final class Replay implements Consumer<ChangeLog.Recorded>, AutoCloseable {
                 receiver.accept(new Change.Insert(
                         tables.get(entry.tag()), entry.rows().get(entry.rows().size() - 1)));
             }
+        }
+    }
+
+    private void touch(long key) {
+        if (key != Traces.NONE) {
+            stuck.put(key, TOUCHED, 1);
         }
     }
 

@@ -1,0 +1,126 @@
+package io.rowcast.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Row;
+import io.rowcast.core.Sql;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JournalTest {
+    private static final long ID = 1;
+    private static final Table TABLE =
+            new Table(TableName.of("t"), "sqlite", List.of(), List.of(), List.of(), List.of());
+    private static final Change SMALL = new Change.Insert(TABLE, Row.of("small"));
+    private static final Change LARGE = new Change.Update(TABLE, Row.of("x".repeat(2_000_000)), Row.of("y"));
+
+    @TempDir
+    Path folder;
+
+    private StateStore store;
+
+    @BeforeEach
+    void open() {
+        StateStore.createFolder(folder);
+        store = StateStore.open(folder);
+        journal().begin("epoch", "main");
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    @Test
+    void batchOfSeveralEntriesComesBackWhole() {
+        Change[] changes = {SMALL, LARGE, LARGE, new Change.Truncate(TABLE), new Change.Delete(TABLE, Row.of("z"))};
+        seal(changes);
+
+        assertThat(read(1)).containsExactly(changes);
+    }
+
+    @Test
+    void unsealedBatchIsInvisibleAndReplaced() {
+        BatchWriter abandoned = journal().append();
+        abandoned.add(ID, LARGE, 0);
+        abandoned.add(ID, LARGE, 0);
+        store.close();
+        store = StateStore.open(folder);
+        assertThat(journal().head()).isZero();
+        assertThat(batches()).isEmpty();
+
+        seal(SMALL);
+
+        assertThat(batches()).containsExactly(1L);
+        assertThat(read(1)).containsExactly(SMALL);
+    }
+
+    @Test
+    void damagedEntryIsRefused() throws SQLException {
+        seal(SMALL);
+        try (Connection file = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve(StateFile.NAME))) {
+            byte[] entry = Sql.one(file, "SELECT payload FROM entry", row -> row.getBytes(1));
+            entry[entry.length / 2] ^= 1;
+            Sql.update(file, "UPDATE entry SET payload = ?", (Object) entry);
+        }
+
+        assertThatThrownBy(() -> read(1)).hasMessageContaining("damaged");
+    }
+
+    @Test
+    void onlyBatchesThatTheSlowestStreamHasPassedArePurged() {
+        StreamId fast = new StreamId("pipe", "source", "fast");
+        StreamId slow = new StreamId("pipe", "source", "slow");
+        store.streams().subscribe(fast, Set.of(ID));
+        store.streams().subscribe(slow, Set.of(ID));
+        seal(SMALL);
+        seal(SMALL);
+        seal(SMALL);
+
+        store.streams().acknowledge(fast, 3, 3);
+        assertThat(batches()).containsExactly(1L, 2L, 3L);
+
+        store.streams().acknowledge(slow, 1, 1);
+        assertThat(batches()).containsExactly(2L, 3L);
+        assertThat(read(2)).containsExactly(SMALL);
+        assertThatThrownBy(() -> read(1)).hasMessageContaining("no longer holds batch 1");
+
+        store.streams().remove(slow);
+        assertThat(batches()).isEmpty();
+    }
+
+    private Journal journal() {
+        return store.journal("source");
+    }
+
+    private void seal(Change... changes) {
+        BatchWriter batch = journal().append();
+        List.of(changes).forEach(change -> batch.add(ID, change, 0));
+        batch.seal("checkpoint", Map.of(), Map.of());
+    }
+
+    private List<Long> batches() {
+        return journal().batchesAfter(0, 10, Set.of(ID)).stream().map(Journal.Batch::number).toList();
+    }
+
+    private List<Change> read(long batch) {
+        List<Change> changes = new ArrayList<>();
+        journal().read(batch - 1, batch, Map.of(ID, TABLE), changes::add);
+        return changes;
+    }
+}
