@@ -1,5 +1,6 @@
 package io.rowcast.cli;
 
+import static io.rowcast.testkit.Patience.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -260,5 +261,71 @@ class PostgresCaptureTest extends PostgresScenario {
         source().execute("VACUUM FULL", "CLUSTER t USING t_pkey", "INSERT INTO t VALUES (3, 'c')");
 
         assertConverges("t");
+    }
+
+    @Test
+    void updateOfAThirtyMegabyteValuePassesInASmallHeap() {
+        load("CREATE TABLE d (id integer PRIMARY KEY, body text)");
+        for (String change :
+                List.of("INSERT INTO d VALUES (1, repeat('x', 30000000))", "UPDATE d SET body = body || 'y'")) {
+            source().execute(change);
+            rowcast().spawn(List.of("-Xmx256m"), "run", "--once").finish().assertExit(0);
+        }
+
+        String digest = "SELECT id, md5(body) FROM d";
+        assertThat(target().value(digest)).isEqualTo(source().value(digest));
+    }
+
+    @Test
+    void textOfAnotherServerEncodingArrivesAsTheSameCharacters() {
+        PostgresDatabase latin =
+                PostgresServer.shared().createRole(database(source()).name() + "_latin");
+        PostgresServer.shared()
+                .superuser()
+                .execute("CREATE DATABASE %s OWNER %s TEMPLATE template0 ENCODING 'LATIN9' LOCALE 'C'"
+                        .formatted(latin.name(), latin.user()));
+        relink("source", latin);
+        pipe("tables: ['*']");
+        latin.execute("CREATE TABLE été (clé text PRIMARY KEY, v text)", "INSERT INTO été VALUES ('à', '€')");
+        drain();
+        latin.execute("INSERT INTO été VALUES ('œ', 'ÿ ß')", "UPDATE été SET v = v || 'é'");
+        drain();
+
+        assertThat(target().rows("été")).containsExactly("à|€é", "œ|ÿ ßé");
+        latin.drop();
+    }
+
+    @Test
+    void changeRecordedWithOtherColumnsBreaksOnlyItsOwnTable() {
+        rowcast()
+                .pipes(
+                        "main: from: source, to: [target], tables: [t]",
+                        "other: from: source, to: [target], tables: [w]");
+        load(PLAIN_TABLE, "CREATE TABLE w (id integer PRIMARY KEY)");
+        source().execute(
+                        "INSERT INTO t VALUES (1, 'a')",
+                        "UPDATE rowcast_change SET after = '(1,a,b)' WHERE after = '(1,a)'",
+                        "INSERT INTO w VALUES (1)");
+
+        assertThat(rowcast().runOnce().printed()).contains("other columns");
+        assertThat(target().rows("t")).isEmpty();
+        assertThat(target().rows("w")).containsExactly("1");
+    }
+
+    @Test
+    void rowsOfAnOpenTransactionAreNotReadAtEachDrain() {
+        load(PLAIN_TABLE, "INSERT INTO t SELECT g, 'a' FROM generate_series(1, 20000) g");
+        source().open().execute("BEGIN", "UPDATE t SET v = 'b'");
+        source().execute("INSERT INTO t VALUES (0, 'c')");
+        drain();
+
+        assertThat(target().count("t")).isEqualTo(20_001);
+        eventually(() -> assertThat(source().count(
+                                "pg_stat_activity WHERE datname = current_database() AND application_name = 'rowcast'"))
+                .isZero());
+        assertThat(
+                        source().count(
+                                        "pg_stat_user_indexes WHERE indexrelname = 'rowcast_change_xid' AND idx_tup_read BETWEEN 1 AND 1000"))
+                .isOne();
     }
 }

@@ -2,8 +2,10 @@ package io.rowcast.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.testkit.Background;
 import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.Fixture;
+import io.rowcast.testkit.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -98,5 +100,29 @@ class PostgresPartitionTest extends PostgresScenario {
         source().execute(change, "INSERT INTO m VALUES (13, 'a', 'b')");
 
         assertBreaks();
+    }
+
+    @Test
+    void partitionTruncatedWithItsTableAndThenAloneEndsEmpty() {
+        loadPartitions();
+        source().transaction(
+                        "TRUNCATE m_low, m", "INSERT INTO m VALUES (3, 'a', 'b'), (13, 'a', 'b')", "TRUNCATE m_low");
+
+        assertArrives("m", "13|a|b");
+    }
+
+    @Test
+    void openWriterOfANewPartitionDoesNotMakeOthersQueueBehindRowcast() {
+        loadPartitions();
+        source().execute("CREATE TABLE m_new PARTITION OF m DEFAULT", "SET lock_timeout = '700ms'");
+        Session slow = source().open();
+        slow.execute("BEGIN", "INSERT INTO m VALUES (20, 'a', 'b')");
+        Background<Integer> writer =
+                Background.repeating(step -> source().execute("INSERT INTO m VALUES (20 + " + step + ")"));
+        drain();
+        writer.stop();
+        slow.execute("COMMIT");
+
+        assertConverges("m");
     }
 }

@@ -90,7 +90,7 @@ public interface ChangeLog extends AutoCloseable {
     interface Drain extends AutoCloseable {
         /**
          * The tables whose changes can no longer be trusted, each with the reason as a clause that names the table:
-         * its columns changed, it was dropped, rebuilt or renamed, or a trigger is gone.
+         * its columns changed, it was dropped, rebuilt or renamed, or a trigger is gone. {@link #sendTo} may add to them.
          */
         Map<TableName, String> breaks();
 

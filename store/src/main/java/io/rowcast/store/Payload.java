@@ -15,10 +15,11 @@ import java.util.zip.CRC32C;
  * and at the end a CRC-32C of them all.
  */
 final class Payload {
+    private static final int FIRST_BYTES = 4096;
     private static final int FULL_BYTES = 1 << 20;
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
-    private ByteBuffer buffer = ByteBuffer.allocate(4096);
+    private ByteBuffer buffer = ByteBuffer.allocate(FIRST_BYTES);
 
     void add(long table, Change change) {
         if (change instanceof Change.Insert insert) {
@@ -38,9 +39,10 @@ final class Payload {
     }
 
     private ByteBuffer begin(char letter, long table, int rowBytes) {
-        int needed = HEADER_BYTES + rowBytes;
-        if (needed > buffer.remaining()) {
-            buffer = ByteBuffer.allocate(buffer.capacity() * 2 + needed).put(buffer.flip());
+        int needed = buffer.position() + HEADER_BYTES + rowBytes + Integer.BYTES;
+        if (needed > buffer.capacity()) {
+            int capacity = Math.max(needed, 2 * Math.min(buffer.capacity(), FULL_BYTES));
+            buffer = ByteBuffer.allocate(capacity).put(buffer.flip());
         }
         return buffer.put((byte) letter).putInt(Math.toIntExact(table));
     }
@@ -56,10 +58,14 @@ final class Payload {
     /** Gives the entry, and starts the next. */
     byte[] take() {
         int length = buffer.position();
-        byte[] entry = Arrays.copyOf(buffer.array(), length + Integer.BYTES);
-        ByteBuffer.wrap(entry).putInt(length, checksum(entry, length));
-        buffer.clear();
-        return entry;
+        byte[] bytes = buffer.putInt(checksum(buffer.array(), length)).array();
+        if (buffer.hasRemaining()) {
+            buffer.clear();
+            return Arrays.copyOf(bytes, length + Integer.BYTES);
+        }
+        // A large row gets a buffer that just fits, which is neither copied nor kept.
+        buffer = ByteBuffer.allocate(FIRST_BYTES);
+        return bytes;
     }
 
     /** Sends the changes of these tables, by id. */

@@ -115,7 +115,9 @@ class JournalTest {
     }
 
     private List<Long> batches() {
-        return journal().batchesAfter(0, 10, Set.of(ID)).stream().map(Journal.Batch::number).toList();
+        return journal().batchesAfter(0, 10, Set.of(ID)).stream()
+                .map(Journal.Batch::number)
+                .toList();
     }
 
     private List<Change> read(long batch) {

@@ -56,19 +56,21 @@ final class CaptureObjects {
             END""";
 
     /**
-     * Truncating a table fires its own trigger and then each partition's. A partition truncated alone is recorded as
-     * deletes, unless an older snapshot might hide some of its rows: then it is marked as lost.
+     * Truncating a table fires its own trigger and then each partition's, which a flag silences until the statement
+     * ends. A partition truncated alone is recorded as deletes, unless an older snapshot might hide some of its rows:
+     * then it is marked as lost.
      */
     private static final String TRUNCATE_BODY = """
             DECLARE
-                flag text := 'rowcast.truncating_' || TG_NAME || TG_ARGV[0];
+                flag text := 'rowcast.truncating_' || split_part(TG_NAME, '_', 2) || '_' || TG_ARGV[0];
             BEGIN
-                IF TG_RELID = TG_ARGV[0]::oid THEN
+                IF TG_WHEN = 'AFTER' THEN
+                    PERFORM set_config(flag, '', true);
+                ELSIF TG_RELID = TG_ARGV[0]::oid THEN
                     INSERT INTO {change} (relid, operation) VALUES (TG_RELID, 'T');
-                    PERFORM set_config(flag, (SELECT ',' || string_agg(relid::oid::text, ',,') || ','
-                                              FROM pg_partition_tree(TG_RELID)), true);
-                ELSIF strpos(current_setting(flag, true), ',' || TG_RELID || ',') > 0 THEN
-                    PERFORM set_config(flag, replace(current_setting(flag), ',' || TG_RELID || ',', ''), true);
+                    PERFORM set_config(flag, 'on', true);
+                ELSIF current_setting(flag, true) = 'on' THEN
+                    NULL;
                 ELSIF current_setting('transaction_isolation') = 'read committed'
                         AND has_table_privilege(TG_RELID, 'SELECT') AND NOT row_security_active(TG_RELID) THEN
                     EXECUTE format('INSERT INTO %s (relid, operation, before)
@@ -167,6 +169,16 @@ final class CaptureObjects {
             statements.addAll(
                     trigger(root, "insert", "AFTER INSERT", "REFERENCING NEW TABLE inserted", ON_INSERT, "", ""));
             statements.addAll(trigger(root, "replica", "AFTER INSERT", "FOR EACH ROW", ON_ROW, "", "REPLICA"));
+        }
+        if (root.partitioned()) {
+            statements.addAll(trigger(
+                    root,
+                    "truncated",
+                    "AFTER TRUNCATE",
+                    "FOR EACH STATEMENT",
+                    ON_TRUNCATE,
+                    "'" + root.oid() + "'",
+                    "ALWAYS"));
         }
         shape.parts().forEach(part -> statements.addAll(truncateTrigger(root, part)));
         return statements;

@@ -4,15 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Row;
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -24,6 +26,7 @@ final class ChangeReader {
     private static final long POSTGRES_EPOCH_MILLIS = 946_684_800_000L;
 
     private final Map<Long, Layout> layouts = new HashMap<>();
+    private final Set<TableName> misfits = new HashSet<>();
     private final RowText text = new RowText();
     private boolean anyPartitioned;
 
@@ -72,6 +75,7 @@ final class ChangeReader {
                         changeTable, condition, order));
         boolean any = false;
         unordered = 0;
+        misfits.clear();
         int skip = COPY_HEADER_BYTES;
         for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {
             ByteBuffer row = ByteBuffer.wrap(message).position(skip);
@@ -83,6 +87,11 @@ final class ChangeReader {
         }
         release(receiver);
         return any;
+    }
+
+    /** The tables whose changes stopped being sent, because one had the wrong number of fields. */
+    Set<TableName> misfits() {
+        return misfits;
     }
 
     private void readRow(ByteBuffer row, Consumer<ChangeLog.Recorded> receiver) {
@@ -110,7 +119,9 @@ final class ChangeReader {
                 case 'D' -> new Change.Delete(layout.table, requireNonNull(before));
                 default -> new Change.Truncate(layout.table);
             };
-            send(new ChangeLog.Recorded(change, statement, rank, millis), relation, layout.inPartition, receiver);
+            if (!misfits.contains(layout.table.name())) {
+                send(new ChangeLog.Recorded(change, statement, rank, millis), relation, layout.inPartition, receiver);
+            }
         } while (text.hasNext());
     }
 
@@ -149,8 +160,8 @@ final class ChangeReader {
     private Row nextRow(Layout layout) {
         Row row = text.next();
         if (text.fieldCount() != layout.table.columns().size()) {
-            throw RowcastException.broken(
-                    "a change to table " + layout.table.name() + " was recorded with other columns");
+            misfits.add(layout.table.name());
+            return row;
         }
         return layout.order == null ? row : row.project(layout.order);
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowcast.database.Json;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
@@ -43,15 +44,34 @@ record Checkpoint(String source, long drain, long next, List<Long> running) {
 
     /** A condition on the change table. */
     String undrained() {
-        return "(xid >= '" + next + "' OR xid = ANY (" + runningArray() + "))";
+        return "(xid >= '" + next + "' OR xid = ANY (" + array(running.stream()) + "))";
     }
 
-    /** The opposite condition. */
-    String drained() {
-        return "(xid < '" + next + "' AND xid <> ALL (" + runningArray() + "))";
+    /**
+     * The condition for the transactions that finished between this checkpoint and a later one. It has a gap for each
+     * that is still running, since the index would visit all the invisible rows of those.
+     */
+    String finishedBy(Checkpoint later) {
+        StringJoiner condition = new StringJoiner(" OR ", "(", ")");
+        condition.add("xid = ANY (" + array(running.stream().filter(id -> !later.running.contains(id))) + ")");
+        long start = next;
+        for (long gap : Stream.concat(later.running.stream(), Stream.of(later.next))
+                .sorted()
+                .toList()) {
+            if (start < gap) {
+                condition.add("xid >= '" + start + "' AND xid < '" + gap + "'");
+            }
+            start = Math.max(start, gap + 1);
+        }
+        return condition.toString();
     }
 
-    private String runningArray() {
-        return running.stream().map(String::valueOf).collect(joining(",", "'{", "}'::xid8[]"));
+    /** Every transaction below this one had finished. */
+    long oldest() {
+        return running.stream().reduce(next, Math::min);
+    }
+
+    private static String array(Stream<Long> transactions) {
+        return transactions.map(String::valueOf).collect(joining(",", "'{", "}'::xid8[]"));
     }
 }

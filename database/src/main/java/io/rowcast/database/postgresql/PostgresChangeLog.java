@@ -30,6 +30,7 @@ final class PostgresChangeLog implements ChangeLog {
 
     private static final int LOCK_CLASS = 0x526f7763;
     private static final Duration PURGE_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration WATCH_RETRY = Duration.ofSeconds(1);
     private static final String UNDEFINED_TABLE = "42P01";
 
     private final Server server;
@@ -40,6 +41,11 @@ final class PostgresChangeLog implements ChangeLog {
 
     private @Nullable Checkpoint purged;
     private long purgedAtNanos = System.nanoTime();
+    private @Nullable Quiet quiet;
+    private long watchAtNanos = System.nanoTime();
+
+    /** A stretch with no changes. Remembering it spares each look the rows of transactions that rolled back. */
+    private record Quiet(String after, Checkpoint until) {}
 
     private PostgresChangeLog(Server server, Catalog catalog, Connection connection) {
         this.server = server;
@@ -158,10 +164,18 @@ final class PostgresChangeLog implements ChangeLog {
     @Override
     public boolean hasChanges(String checkpoint) {
         try {
-            String condition = Checkpoint.parse(checkpoint).undrained();
-            return Sql.test(
+            Checkpoint since =
+                    quiet != null && quiet.after().equals(checkpoint) ? quiet.until() : Checkpoint.parse(checkpoint);
+            Checkpoint now =
+                    since.then(Sql.one(connection, "SELECT pg_current_snapshot()::text", row -> row.getString(1)));
+            boolean any = Sql.test(
                     connection,
-                    "SELECT EXISTS (SELECT FROM " + server.own(CaptureObjects.CHANGE) + " WHERE " + condition + ")");
+                    "SELECT EXISTS (SELECT FROM %s WHERE %s)"
+                            .formatted(server.own(CaptureObjects.CHANGE), since.finishedBy(now)));
+            if (!any) {
+                quiet = new Quiet(checkpoint, now);
+            }
+            return any;
         } catch (SQLException failure) {
             throw translate(failure);
         }
@@ -170,7 +184,7 @@ final class PostgresChangeLog implements ChangeLog {
     @Override
     public Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
         PostgresDrain drain = snapshot(epoch, checkpoint, tables, toScan);
-        if (drain.unwatchedPartitions().isEmpty()) {
+        if (drain.unwatchedPartitions().isEmpty() || System.nanoTime() - watchAtNanos < 0) {
             return drain;
         }
         drain.close();
@@ -178,15 +192,20 @@ final class PostgresChangeLog implements ChangeLog {
         return snapshot(epoch, checkpoint, tables, toScan);
     }
 
+    /** This is tried for as long as a writer stays open, so others may queue behind it only briefly and seldom. */
     private void watch(TableShape shape) {
         for (TableShape.Part part : shape.parts()) {
             try {
                 if (part.truncateTrigger().isEmpty()) {
-                    inTransaction(() -> execute(objects.truncateTrigger(shape.root(), part)));
+                    inTransaction(() -> {
+                        Sql.execute(connection, "SET LOCAL lock_timeout = '50ms'");
+                        return execute(objects.truncateTrigger(shape.root(), part));
+                    });
                 }
             } catch (RowcastException failure) {
                 // Until this succeeds, a truncate of the partition shows as a break.
                 LOG.debug("Partition {} has no truncate trigger yet: {}", part.name(), failure.getMessage());
+                watchAtNanos = System.nanoTime() + WATCH_RETRY.toNanos();
             }
         }
     }
@@ -268,14 +287,13 @@ final class PostgresChangeLog implements ChangeLog {
                     // The condition keeps a source that was just restored or replaced from losing anything.
                     """
                     WITH capture AS (UPDATE %s SET purged = %d WHERE drained >= %2$d AND %s = %s RETURNING 1)
-                    DELETE FROM %s WHERE %s AND %s AND EXISTS (SELECT FROM capture)""".formatted(
+                    DELETE FROM %s WHERE %s AND EXISTS (SELECT FROM capture)""".formatted(
                                     server.own(CaptureObjects.CAPTURE),
                                     upTo.drain(),
                                     PostgresDrain.sourceIdentity(server),
                                     Server.literal(upTo.source()),
                                     server.own(CaptureObjects.CHANGE),
-                                    since.undrained(),
-                                    upTo.drained()))));
+                                    since.finishedBy(upTo)))));
             purged = upTo;
         }
     }

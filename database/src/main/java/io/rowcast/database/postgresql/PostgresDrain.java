@@ -18,6 +18,9 @@ import java.util.function.Consumer;
 
 /** One repeatable-read transaction at the source: the changes that it sees, and the catalog that explains them. */
 final class PostgresDrain implements ChangeLog.Drain {
+    /** A row's transaction id wraps around, so only ids this close together are compared. */
+    private static final long COMPARABLE_TRANSACTIONS = 1L << 30;
+
     private final Server server;
     private final Connection connection;
     private final Checkpoint from;
@@ -98,7 +101,7 @@ final class PostgresDrain implements ChangeLog.Drain {
             TableShape now = current.get(entry.getValue().root().oid());
             Optional<String> reason = now == null ? Optional.of("it was dropped") : breakOf(entry.getValue(), now);
             if (reason.isPresent()) {
-                breaks.put(name, "table " + name + " of source " + server.link() + ": " + reason.get());
+                breakTable(name, reason.get());
             } else if (now != null) {
                 reader.include(entry.getKey(), now);
                 if (now.parts().stream().anyMatch(part -> part.truncateTrigger().isEmpty())) {
@@ -111,12 +114,34 @@ final class PostgresDrain implements ChangeLog.Drain {
         }
     }
 
+    private void breakTable(TableName name, String reason) {
+        breaks.put(name, "table " + name + " of source " + server.link() + ": " + reason);
+    }
+
     private Optional<String> breakOf(TableShape before, TableShape now) throws SQLException {
         Optional<String> reason = now.breakSince(before);
-        if (reason.isPresent() || now.equals(before) || !now.root().partitioned()) {
+        if (reason.isPresent() || now.equals(before)) {
             return reason;
         }
-        String recorded = "FROM " + server.own(CaptureObjects.CHANGE) + " WHERE " + from.undrained();
+        for (TableShape.Part part : now.maybeRewrittenSince(before)) {
+            if (!keepsAnOldRow(part)) {
+                return Optional.of("ALTER TABLE may have rewritten its rows");
+            }
+        }
+        return now.root().partitioned() ? breakOfPartitions(before, now) : Optional.empty();
+    }
+
+    /** ALTER TABLE stamps every row that it rewrites with its own transaction, and VACUUM FULL and CLUSTER do not. */
+    private boolean keepsAnOldRow(TableShape.Part part) throws SQLException {
+        return to.next() - from.oldest() < COMPARABLE_TRANSACTIONS
+                && Sql.test(
+                        connection,
+                        "SELECT EXISTS (SELECT FROM ONLY %s WHERE age(xmin) > age('%d'::xid8::xid))"
+                                .formatted(part.sql(), from.oldest()));
+    }
+
+    private Optional<String> breakOfPartitions(TableShape before, TableShape now) throws SQLException {
+        String recorded = "FROM " + server.own(CaptureObjects.CHANGE) + " WHERE " + from.finishedBy(to);
         if (Sql.test(
                 connection,
                 "SELECT EXISTS (SELECT " + recorded + " AND operation = 'X' AND relid = ANY (?::oid[]))",
@@ -156,13 +181,15 @@ final class PostgresDrain implements ChangeLog.Drain {
     public void sendTo(Consumer<ChangeLog.Recorded> receiver) {
         readToEnd = false;
         anyRecorded = server.errors()
-                .get(() -> reader.read(connection, server.own(CaptureObjects.CHANGE), from.undrained(), receiver));
+                .get(() -> reader.read(connection, server.own(CaptureObjects.CHANGE), from.finishedBy(to), receiver));
         readToEnd = true;
+        reader.misfits().forEach(name -> breakTable(name, "a change to it was recorded with other columns"));
     }
 
     @Override
     public Optional<String> claim() {
-        if (!anyRecorded) {
+        // The first is claimed even so, which dates the rows that were there before any change.
+        if (!anyRecorded && from.drain() > 0) {
             return Optional.empty();
         }
         server.errors().run(() -> owner.claim(to));

@@ -8,8 +8,11 @@ import io.rowcast.core.RowBuilder;
  * holds punctuation or white space, quotes and backslashes inside quotes are doubled, and nothing at all is NULL.
  */
 final class RowText {
-    private final RowBuilder builder = new RowBuilder();
-    private byte[] bytes = new byte[0];
+    private static final byte[] NO_BYTES = {};
+    private static final int LARGE_ROW_BYTES = 1 << 20;
+
+    private RowBuilder builder = new RowBuilder();
+    private byte[] bytes = NO_BYTES;
     private int at;
     private int end;
     private int fieldCount;
@@ -37,7 +40,15 @@ final class RowText {
             fieldCount++;
         } while (bytes[at] == ',');
         at++;
-        return builder.build();
+        Row row = builder.build();
+        // A large row is about to be copied again, so its earlier copies must be free to go.
+        if (row.storedSize() > LARGE_ROW_BYTES) {
+            builder = new RowBuilder();
+        }
+        if (!hasNext()) {
+            bytes = NO_BYTES;
+        }
+        return row;
     }
 
     /** The number of fields in the row last read. */

@@ -34,13 +34,29 @@ record TableShape(List<Part> parts) {
                    concat(relnatts, relpersistence, types) AS layout, versions,
                    EXISTS (SELECT FROM pg_index WHERE indrelid = id AND NOT indimmediate) AS deferrable,
                    coalesce((SELECT string_agg(concat(oid, tgenabled, xmin), ' ' ORDER BY oid) FROM pg_trigger
-                             WHERE tgrelid = id AND starts_with(tgname, ?) AND tgtype & 32 = 0), '') AS row_triggers,
+                             WHERE tgrelid = id AND starts_with(tgname, ?) AND tgtype & 34 <> 34), '') AS row_triggers,
                    coalesce((SELECT concat(oid, tgenabled, xmin) FROM pg_trigger
-                             WHERE tgrelid = id AND tgname = ? || 'truncate'), '') AS truncate_trigger
+                             WHERE tgrelid = id AND tgname = ? || 'truncate'), '') AS truncate_trigger,
+                   ARRAY(WITH RECURSIVE used (type) AS (
+                             SELECT unnest(own_types)
+                             UNION
+                             SELECT inside FROM used, LATERAL (
+                                 SELECT refobjid FROM pg_depend
+                                 WHERE classid = 'pg_type'::regclass AND objid = type AND refclassid = classid
+                                 UNION ALL
+                                 SELECT atttypid FROM pg_type t JOIN pg_attribute ON attrelid = typrelid
+                                 WHERE t.oid = type AND attnum > 0) parts (inside))
+                         SELECT concat(oid, ':', xmin) FROM pg_enum WHERE enumtypid = ANY (ARRAY(TABLE used))
+                         UNION ALL
+                         SELECT string_agg(concat(attrelid, ':', atttypid), ' ' ORDER BY attnum)
+                         FROM pg_type t JOIN pg_attribute ON attrelid = typrelid
+                         WHERE t.oid = ANY (ARRAY(TABLE used)) AND attnum > 0 GROUP BY attrelid
+                         ORDER BY 1) AS type_parts
             FROM tree JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace,
             LATERAL (SELECT coalesce(array_agg(attname::text ORDER BY attnum), '{}') AS names,
                             string_agg(concat(' ', attnum, ':', atttypid, ':', atttypmod), '' ORDER BY attnum) AS types,
-                            concat(string_agg(xmin::text, ' ' ORDER BY attnum)) AS versions
+                            concat(string_agg(xmin::text, ' ' ORDER BY attnum)) AS versions,
+                            array_agg(atttypid) FILTER (WHERE id = root AND atttypid >= 16384) AS own_types
                      FROM pg_attribute WHERE attrelid = id AND attnum > 0 AND NOT attisdropped) columns
             ORDER BY root, id <> root, id""";
 
@@ -51,6 +67,7 @@ record TableShape(List<Part> parts) {
      * @param versions changes when a column is altered in any way, also by SET DEFAULT
      * @param deferrable whether two rows may share a unique key for a while
      * @param rowTriggers changes when a trigger is dropped, or disabled for however short a time
+     * @param typeParts the enum labels and composite layouts within the table's types; empty for its partitions
      */
     record Part(
             long oid,
@@ -64,7 +81,8 @@ record TableShape(List<Part> parts) {
             String versions,
             boolean deferrable,
             String rowTriggers,
-            String truncateTrigger) {
+            String truncateTrigger,
+            List<String> typeParts) {
 
         String sql() {
             return Sql.quote(schema) + "." + Sql.quote(name);
@@ -73,8 +91,8 @@ record TableShape(List<Part> parts) {
         private Optional<String> breakSince(Part earlier) {
             if (!columns.equals(earlier.columns) || !layout.equals(earlier.layout)) {
                 return Optional.of("its columns were changed");
-            } else if (file != earlier.file && !versions.equals(earlier.versions)) {
-                return Optional.of("ALTER TABLE rewrote its rows");
+            } else if (!Set.copyOf(typeParts).containsAll(earlier.typeParts)) {
+                return Optional.of("ALTER TYPE changed the values of one of its columns");
             } else if (!rowTriggers.equals(earlier.rowTriggers)
                     || (!earlier.truncateTrigger.isEmpty() && !truncateTrigger.equals(earlier.truncateTrigger))) {
                 return Optional.of("one of Rowcast's triggers on it was dropped or disabled");
@@ -125,7 +143,8 @@ record TableShape(List<Part> parts) {
                 row.getString("versions"),
                 row.getBoolean("deferrable"),
                 row.getString("row_triggers"),
-                row.getString("truncate_trigger"));
+                row.getString("truncate_trigger"),
+                Server.strings(row, "type_parts"));
     }
 
     Part root() {
@@ -152,6 +171,17 @@ record TableShape(List<Part> parts) {
             }
         }
         return Optional.empty();
+    }
+
+    /** The parts that ALTER TABLE may have rewritten. SET DEFAULT followed by VACUUM FULL looks the same here. */
+    List<Part> maybeRewrittenSince(TableShape earlier) {
+        Map<Long, Part> before = earlier.parts.stream().collect(Collectors.toMap(Part::oid, part -> part));
+        return parts.stream()
+                .filter(part -> {
+                    Part old = before.getOrDefault(part.oid(), part);
+                    return part.file != old.file && !part.versions.equals(old.versions);
+                })
+                .toList();
     }
 
     /** The partitions that hold rows and that the earlier shape lacked. */

@@ -1,0 +1,67 @@
+package io.rowcast.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which DDL is a break, though it fires no trigger and alters no column, and which is harmless. */
+class PostgresCatalogChangeTest extends PostgresScenario {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TYPE size RENAME VALUE 's' TO 'small'",
+                "ALTER TYPE tone RENAME VALUE 'red' TO 'pink'",
+                "ALTER TYPE pair ADD ATTRIBUTE c integer",
+                "ALTER TYPE pair DROP ATTRIBUTE a, ADD ATTRIBUTE a integer"
+            })
+    void typeThatNowPrintsOtherwiseIsABreak(String change) {
+        onBoth(
+                "CREATE TYPE size AS ENUM ('s', 'm')",
+                "CREATE TYPE tone AS ENUM ('red')",
+                "CREATE DOMAIN tones AS tone[]",
+                "CREATE TYPE pair AS (a integer, b tones)",
+                "CREATE TABLE u (id integer PRIMARY KEY, s size, p pair[])");
+        load("INSERT INTO u VALUES (1, 's', ARRAY[ROW(1, '{red}')::pair])");
+        source().execute(change);
+
+        assertBreaks();
+    }
+
+    @Test
+    void twinOfAKeyThatWasDroppedStopsTheStream() {
+        loadPlainTable();
+        source().execute("ALTER TABLE t DROP CONSTRAINT t_pkey", "INSERT INTO t VALUES (1, 'twin')");
+
+        assertThat(rowcast().runOnce().assertExit(3).printed()).contains("id=1");
+        assertThat(target().rows("t")).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void routineMaintenanceIsNoBreakEvenAllAtOnce() {
+        loadPlainTable();
+        source().execute(
+                        "ALTER TABLE t ALTER v SET DEFAULT 'd', ALTER v SET STATISTICS 500, ALTER v SET NOT NULL",
+                        "GRANT SELECT (v), INSERT ON t TO PUBLIC",
+                        "CREATE INDEX ON t (v)",
+                        "REINDEX TABLE CONCURRENTLY t",
+                        "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id)",
+                        "ANALYZE t",
+                        "VACUUM FULL t",
+                        "INSERT INTO t VALUES (3)");
+
+        assertArrives("t", "1|a", "2|b", "3|d");
+    }
+
+    @Test
+    void rewriteIsABreakEvenAmidRoutineMaintenance() {
+        loadPlainTable();
+        source().execute(
+                        "ALTER TABLE t ALTER v TYPE varchar(200) USING upper(v)",
+                        "ALTER TABLE t ALTER v SET DEFAULT 'd'",
+                        "VACUUM (FULL, FREEZE) t");
+
+        assertBreaks();
+    }
+}
