@@ -11,6 +11,7 @@ import io.rowcast.testkit.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a PostgreSQL target refuses, and failures at exact moments of a write to it. */
 class PostgresTargetTest extends PostgresScenario {
@@ -71,6 +72,106 @@ class PostgresTargetTest extends PostgresScenario {
 
         target().execute("ALTER TABLE t ALTER awkward TYPE " + type);
         assertConverges("t");
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            hstore    | hstore  | gin (v)              | 'a=>b'
+            btree_gin | integer | gin (v)              | 1
+            pg_trgm   | text    | gin (v gin_trgm_ops) | (SELECT string_agg(md5(g::text), '') FROM generate_series(1, 400) g)
+            """)
+    void indexThatNeedsAMissingExtensionIsLeftOut(String extension, String type, String index, String value) {
+        load(
+                "CREATE EXTENSION " + extension,
+                "CREATE TABLE t (id integer PRIMARY KEY, v " + type + ", j jsonb, tags varchar(9)[], span int4range)",
+                "CREATE INDEX lost ON t USING " + index,
+                "CREATE INDEX by_json ON t USING gin (j, tags) WHERE j ? 'a'",
+                "CREATE INDEX by_span ON t USING gist (span)",
+                "CREATE INDEX by_part ON t ((j ->> 'a'), (tags[1]) DESC)");
+        source().execute("INSERT INTO t VALUES (1, " + value + ")");
+
+        assertConverges("t");
+        assertThat(target().objects()).contains("by_json", "by_span", "by_part").doesNotContain("lost");
+    }
+
+    @Test
+    void formulaOverAMissingTypeIsCopiedAsItsValues() {
+        load("CREATE EXTENSION citext", """
+                CREATE TABLE t (id integer PRIMARY KEY, a citext, b citext,
+                                same boolean GENERATED ALWAYS AS (a = b) STORED,
+                                twice integer GENERATED ALWAYS AS (id * 2) STORED)""", "INSERT INTO t VALUES (1, 'x', 'X')");
+
+        assertEqual(target(), "t");
+        assertThat(target().query("SELECT attname FROM pg_attribute WHERE attgenerated <> ''"))
+                .containsExactly("twice");
+    }
+
+    @Test
+    void deferrableUniqueValuesOfAnyTypeAreSwapped() {
+        load(
+                "CREATE TABLE t (id integer PRIMARY KEY, day date NOT NULL UNIQUE DEFERRABLE)",
+                "INSERT INTO t VALUES (1, '2024-01-01'), (2, '2024-01-02')");
+        source().execute("UPDATE t SET day = date '2024-01-03' - id");
+
+        assertConverges("t");
+    }
+
+    @Test
+    void childrenWithNoKeyFollowAShiftOfTheirParents() {
+        load(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (p integer REFERENCES p ON UPDATE CASCADE)",
+                "INSERT INTO p VALUES (2), (1)",
+                "INSERT INTO c VALUES (2), (1), (1)");
+        source().execute("UPDATE p SET id = id + 1");
+
+        assertConverges("p", "c");
+    }
+
+    @Test
+    void deleteThatClearsPartOfAReferenceIsFollowedInOrder() {
+        load(
+                "CREATE TABLE p (shop integer, id integer, PRIMARY KEY (shop, id))",
+                """
+                CREATE TABLE c (shop integer, id integer, p integer, PRIMARY KEY (shop, id),
+                                FOREIGN KEY (shop, p) REFERENCES p ON DELETE SET NULL (p))""",
+                "INSERT INTO p VALUES (1, 1)",
+                "INSERT INTO c VALUES (1, 1, 1)");
+        target().addIdleTrigger("p");
+        source().execute("DELETE FROM p");
+
+        assertConverges("p", "c");
+    }
+
+    @Test
+    void requiredReferenceToItsOwnTableIsCreatedDeferrable() {
+        load(
+                "CREATE TABLE t (id integer PRIMARY KEY, boss integer NOT NULL REFERENCES t)",
+                "INSERT INTO t VALUES (2, 1), (1, 1)");
+
+        assertEqual(target(), "t");
+        assertThat(target().count("pg_constraint WHERE condeferrable")).isEqualTo(1);
+    }
+
+    @ParameterizedTest(name = "reference: {0}")
+    @ValueSource(strings = {"NOT DEFERRABLE", "DEFERRABLE"})
+    void truncateIndexesAReferenceOnlyUntilItCommits(String timing) {
+        load(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (p integer REFERENCES p " + timing + ")",
+                "INSERT INTO p SELECT generate_series(1, 15000)",
+                "INSERT INTO c SELECT id FROM p");
+        target().execute("CREATE TABLE seen (indexes bigint)");
+        target().addTrigger(
+                        "look",
+                        "INSERT",
+                        "p",
+                        "INSERT INTO seen SELECT count(*) FROM pg_index WHERE indrelid = 'c'::regclass");
+        source().transaction("TRUNCATE p CASCADE", "INSERT INTO p VALUES (1)");
+
+        assertConverges("p", "c");
+        assertThat(target().rows("seen")).containsExactly("1");
+        assertThat(target().indexes("c")).isEmpty();
     }
 
     @Test

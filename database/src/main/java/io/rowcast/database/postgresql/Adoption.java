@@ -12,13 +12,16 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.TemporalType;
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -38,6 +41,19 @@ final class Adoption {
     private static final String INDEX_OPTIONS =
             " (DESC|NULLS (FIRST|LAST)|(text|varchar|bpchar)_pattern_ops|jsonb_path_ops)\\b|\\) INCLUDE \\(.*?(?=\\))"
                     + "| NULLS NOT DISTINCT| WITH \\([^()]*\\)";
+
+    private static final String HAS_OPERATOR_CLASS = """
+            SELECT EXISTS (
+                SELECT FROM pg_opclass JOIN pg_am am ON am.oid = opcmethod, pg_type t
+                WHERE opcdefault AND amname = ? AND t.oid = to_regtype(?)
+                  AND (opcintype = t.oid
+                       OR opcintype::regtype::text = CASE WHEN typcategory = 'A' THEN 'anyarray'
+                                                          WHEN typtype = 'e' THEN 'anyenum'
+                                                          WHEN typtype = 'r' THEN 'anyrange'
+                                                          WHEN typtype = 'm' THEN 'anymultirange'
+                                                          WHEN typtype = 'c' THEN 'record' END
+                       OR opcintype IN (SELECT casttarget FROM pg_cast
+                                        WHERE castsource = t.oid AND castmethod = 'b' AND castcontext = 'i')))""";
 
     private final Server server;
     private final Connection connection;
@@ -72,26 +88,41 @@ final class Adoption {
         String row = typed.stream()
                 .map(column -> "NULL::" + column.declared() + " AS " + Sql.quote(column.name()))
                 .collect(joining(", ", " FROM (SELECT ", " OFFSET 0) sample"));
+        List<String> retyped = typed.stream()
+                .filter(column ->
+                        !column.declared().equals(table.column(column.name()).declared()))
+                .map(Column::name)
+                .toList();
         List<Column> columns = typed.stream()
+                .map(column -> withoutFormulaOver(retyped, column))
                 .map(column ->
                         withExpression(column, own, row, table.primaryKey().contains(column.name())))
                 .toList();
-        List<Index> indexes = new ArrayList<>();
-        for (Index index : table.indexes()) {
-            String definition = own && index.definition() != null && understandsIndex(index.definition(), row)
-                    ? index.definition()
-                    : null;
-            boolean sortable = !index.columns().isEmpty()
-                    && (!own || understands("1" + row + " ORDER BY " + Sql.quoteAll(index.columns())));
-            if (definition != null || sortable) {
-                indexes.add(
-                        new Index(freeName(table.name(), index.name()), index.unique(), index.columns(), definition));
-            }
-        }
-        List<ForeignKey> keys = table.foreignKeys().stream()
-                .map(key -> own ? key : withoutActions(key))
+        List<Index> indexes = table.indexes().stream()
+                .flatMap(index -> index(table, index, own, row).stream())
                 .toList();
-        return new Table(table.name(), PostgresDatabase.ENGINE, columns, table.primaryKey(), indexes, keys);
+        Table adopted =
+                new Table(table.name(), PostgresDatabase.ENGINE, columns, table.primaryKey(), indexes, List.of());
+        return adopted.withForeignKeys(table.foreignKeys().stream()
+                .map(key -> own && canAct(key, adopted) ? key : withoutActions(key))
+                .toList());
+    }
+
+    private Optional<Index> index(Table table, Index index, boolean own, String row) {
+        String original = own ? index.definition() : null;
+        boolean constraint = original != null && original.startsWith(Catalog.DEFERRABLE_UNIQUE);
+        // A B-tree is no stand-in for another kind of index: it refuses long values.
+        boolean sortable = !index.columns().isEmpty()
+                && (original == null || constraint || original.startsWith("USING btree "))
+                && (!own || understands("1" + row + " ORDER BY " + Sql.quoteAll(index.columns())));
+        // What finds the rows must be unique at every moment.
+        boolean kept = constraint
+                ? sortable && table.key().equals(table.primaryKey())
+                : original != null && understandsIndex(original, row);
+        return kept || sortable
+                ? Optional.of(new Index(
+                        freeName(table.name(), index.name()), index.unique(), index.columns(), kept ? original : null))
+                : Optional.empty();
     }
 
     private Column withType(Column column, boolean own) {
@@ -99,6 +130,22 @@ final class Adoption {
         String declared = known ? column.declared() : PostgresTypes.declare(column.type());
         ColumnType type = known ? column.type() : PostgresTypes.read(declared);
         return new Column(column.name(), type, declared, column.nullable(), column.origin(), column.expression());
+    }
+
+    /** Over another type the same formula can give another value, as comparing citext and text does. */
+    private static Column withoutFormulaOver(List<String> retyped, Column column) {
+        String formula = column.origin() == Column.Origin.COMPUTED ? column.expression() : null;
+        if (formula == null || retyped.stream().noneMatch(name -> mentions(formula, name))) {
+            return column;
+        }
+        return new Column(
+                column.name(), column.type(), column.declared(), column.nullable(), Column.Origin.PLAIN, null);
+    }
+
+    private static boolean mentions(String formula, String column) {
+        return Pattern.compile("(?<!\\w)" + Pattern.quote(column.replace("\"", "\"\"")) + "(?!\\w)")
+                .matcher(formula)
+                .find();
     }
 
     private Column withExpression(Column column, boolean own, String row, boolean inKey) {
@@ -135,7 +182,23 @@ final class Adoption {
         return candidate != null && understands(candidate + "::" + column.declared()) ? candidate : null;
     }
 
-    /** Another engine may not have run these actions, and those that it ran arrive as changes of their own. */
+    /**
+     * With no key, a row that the target has moved cannot be told from one that is yet to move. And the source's action
+     * may set only some of the columns, or use a default that did not carry over.
+     */
+    private static boolean canAct(ForeignKey key, Table child) {
+        if (child.key().isEmpty() && key.onUpdate().changesChildren()) {
+            return false;
+        }
+        List<ForeignKey.Action> actions = List.of(key.onDelete(), key.onUpdate());
+        return key.columns().stream()
+                .map(child::column)
+                .allMatch(column -> column.nullable()
+                        || !(actions.contains(ForeignKey.Action.SET_NULL)
+                                || (actions.contains(ForeignKey.Action.SET_DEFAULT) && column.needsValue())));
+    }
+
+    /** Whatever actions the source ran arrive as changes of their own. Another engine may not have run them at all. */
     private static ForeignKey withoutActions(ForeignKey key) {
         return new ForeignKey(
                 key.name(),
@@ -153,7 +216,22 @@ final class Adoption {
         if (!parts.matches() || !parts.group(1).matches("btree|hash|gin|gist|spgist|brin")) {
             return false;
         }
-        return understands("ROW(" + parts.group(2) + "), " + Objects.requireNonNullElse(parts.group(3), "true") + row);
+        return understands("ROW(" + parts.group(2) + "), " + Objects.requireNonNullElse(parts.group(3), "true") + row)
+                && server.errors().get(() -> canIndex(parts.group(1), parts.group(2) + row));
+    }
+
+    /** A default operator class goes unnamed in a definition, though it may come from an extension. */
+    private boolean canIndex(String method, String selection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet none = statement.executeQuery("SELECT " + selection + " LIMIT 0")) {
+            ResultSetMetaData values = none.getMetaData();
+            for (int i = 1; i <= values.getColumnCount(); i++) {
+                if (!Sql.test(connection, HAS_OPERATOR_CLASS, method, values.getColumnTypeName(i))) {
+                    return false;
+                }
+            }
+            return true;
+        }
     }
 
     private boolean understands(String selection) {

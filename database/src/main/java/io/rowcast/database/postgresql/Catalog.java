@@ -20,6 +20,9 @@ import java.util.regex.Pattern;
 
 /** Reads table definitions, with a fixed number of queries however many tables there are. */
 final class Catalog {
+    /** How the definition of a deferrable unique index begins. Only a constraint can declare one. */
+    static final String DEFERRABLE_UNIQUE = "UNIQUE ";
+
     /** Each column of the tables named by the one parameter, with the type that lies under any domains. */
     static final String BASE_TYPES = """
             WITH RECURSIVE typed AS (
@@ -45,6 +48,8 @@ final class Catalog {
     private static final String INDEXES = """
             SELECT nspname, c.relname, i.relname AS name, indisprimary, indisunique,
                    indexprs IS NULL AND indpred IS NULL AS plain, pg_get_indexdef(indexrelid) AS definition,
+                   (SELECT pg_get_constraintdef(k.oid) FROM pg_constraint k
+                    WHERE conrelid = indrelid AND conindid = indexrelid AND contype = 'u' AND condeferrable) AS deferrable,
                    %s AS columns
             FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_class i ON i.oid = indexrelid
             JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -165,11 +170,13 @@ final class Catalog {
     private static IndexRow index(ResultSet row) throws SQLException {
         Matcher using =
                 Pattern.compile("(?s)(?:\"[^\"]*+\"|[^\"])*?( USING .*)").matcher(row.getString("definition"));
+        String definition = using.matches() ? using.group(1).strip() : null;
+        String deferrable = row.getString("deferrable");
         Index index = new Index(
                 row.getString("name"),
                 row.getBoolean("indisunique"),
                 row.getBoolean("plain") ? Server.strings(row, "columns") : List.of(),
-                using.matches() ? using.group(1).strip() : null);
+                deferrable == null ? definition : deferrable);
         return new IndexRow(index, row.getBoolean("indisprimary"));
     }
 

@@ -41,8 +41,11 @@ final class CreateStatements {
             Set<String> names = new HashSet<>();
             for (ForeignKey key : table.foreignKeys()) {
                 boolean named = !key.name().isEmpty() && Adoption.fits(key.name()) && names.add(key.name());
-                statements.add(foreignKey(
-                        key, named, order.isInCycle(key) && !key.parent().equals(key.child())));
+                // A table's own rows can go in with NULL for their parents, where the columns allow it.
+                boolean loose = key.parent().equals(key.child())
+                        && key.columns().stream()
+                                .anyMatch(name -> table.column(name).nullable());
+                statements.add(foreignKey(key, named, order.isInCycle(key) && !loose));
             }
         }
         return statements;
@@ -67,15 +70,17 @@ final class CreateStatements {
     }
 
     private String index(Table table, Index index) {
+        String definition = Objects.requireNonNullElse(index.definition(), "(" + Sql.quoteAll(index.columns()) + ")");
+        if (definition.startsWith(Catalog.DEFERRABLE_UNIQUE)) {
+            return "ALTER TABLE %s ADD CONSTRAINT %s %s"
+                    .formatted(server.sql(table.name()), Sql.quote(index.name()), definition);
+        }
         return "CREATE %sINDEX %s ON %s %s"
                 .formatted(
-                        index.unique() ? "UNIQUE " : "",
-                        Sql.quote(index.name()),
-                        server.sql(table.name()),
-                        Objects.requireNonNullElse(index.definition(), "(" + Sql.quoteAll(index.columns()) + ")"));
+                        index.unique() ? "UNIQUE " : "", Sql.quote(index.name()), server.sql(table.name()), definition);
     }
 
-    /** A key in a cycle is deferrable whatever the source's is, since no order of tables would load it. */
+    /** A key in a cycle is deferrable whatever the source's is, since no order of tables or rows would load it. */
     private String foreignKey(ForeignKey key, boolean named, boolean inCycle) {
         String timing = switch (key.timing()) {
             case IMMEDIATE -> inCycle ? " DEFERRABLE" : "";

@@ -62,9 +62,11 @@ final class KeylessFinder {
             Column column = destination.columns().get(position);
             image.add(Sql.quote(column.name()));
             @Nullable String[] texts = Inputs.texts(rows, position);
-            // Plain comparisons reject most rows sooner, and can use an index.
+            // Plain comparisons reject most rows sooner, and can use an index. The server hashes the list only
+            // if it has the column's own type.
             if (column.type() instanceof IntegerType && !Arrays.asList(texts).contains(null)) {
-                condition.append(Sql.quote(column.name())).append(" = ANY (?::text[]::bigint[]) AND ");
+                condition.append("%s = ANY (?::text[]::%s[]) AND "
+                        .formatted(Sql.quote(column.name()), PostgresTypes.declare(column.type())));
                 parameters.add(texts);
             }
         }

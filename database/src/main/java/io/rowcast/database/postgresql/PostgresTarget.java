@@ -46,6 +46,7 @@ final class PostgresTarget implements TargetSession {
     private final Sql.Errors errors;
     private final PositionTable positions;
     private final TableScans scans;
+    private final PassingIndexes indexes;
     private final Map<Destination, TableWriter> writers = new HashMap<>();
     private final Map<TableName, String> definitions = new HashMap<>();
     private final Set<TableName> written = new LinkedHashSet<>();
@@ -57,6 +58,7 @@ final class PostgresTarget implements TargetSession {
         this.errors = server.errors();
         this.positions = new PositionTable(connection, server.own(PositionTable.NAME));
         this.scans = new TableScans(server, connection, errors);
+        this.indexes = new PassingIndexes(server, connection);
     }
 
     static PostgresTarget open(Server server, Catalog catalog) {
@@ -213,6 +215,8 @@ final class PostgresTarget implements TargetSession {
         List<String> deletes = destinations.stream()
                 .map(each -> "DELETE FROM " + writer(each).subject())
                 .toList();
+        errors.run(() ->
+                indexes.createFor(destinations.stream().map(Destination::name).toList()));
         String statement = deletes.size() == 1 ? deletes.get(0) : with(deletes) + " SELECT";
         errors(List.of()).run(() -> Sql.execute(connection, statement));
     }
@@ -244,6 +248,7 @@ final class PostgresTarget implements TargetSession {
     public void commit() {
         errors(List.of()).run(() -> {
             requireUnchangedDefinitions();
+            indexes.drop();
             connection.commit();
         });
     }
@@ -267,6 +272,7 @@ final class PostgresTarget implements TargetSession {
     @Override
     public void rollback() {
         written.clear();
+        indexes.forget();
         errors.run(connection::rollback);
     }
 
