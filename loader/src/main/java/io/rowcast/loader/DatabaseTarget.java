@@ -8,9 +8,7 @@ import io.rowcast.core.Position;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
-import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
-import io.rowcast.core.role.RowReader;
 import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.util.List;
@@ -93,92 +91,7 @@ public final class DatabaseTarget implements BatchTarget {
 
     @Override
     public Load load(List<Destination> destinations, Position at) {
-        return new TableLoad(
-                topology.parentsFirst().stream().filter(destinations::contains).toList(), at);
-    }
-
-    private final class TableLoad implements Load {
-        private final List<Destination> order;
-        private final Position at;
-        private final Loader loader = new Loader(stream, session, topology, limits);
-        private @Nullable Destination current;
-        private boolean begun;
-        private boolean deferring;
-
-        TableLoad(List<Destination> order, Position at) {
-            this.order = order;
-            this.at = at;
-        }
-
-        @Override
-        public List<Destination> order() {
-            return order;
-        }
-
-        @Override
-        public RowReader rows() {
-            return session;
-        }
-
-        @Override
-        public void write(Write write) {
-            if (!begun) {
-                move(stream, session, at, at);
-                session.deferConstraints(false);
-                begun = true;
-            }
-            if (!write.destination().equals(current)) {
-                current = write.destination();
-                enter(current);
-            }
-            loader.accept(write);
-        }
-
-        /** Constraints are deferred inside a cycle, and checked on leaving it, so that the load can be saved again. */
-        private void enter(Destination destination) {
-            boolean inCycle = topology.of(destination).inCycle();
-            if (!deferring && inCycle && needsDeferring(destination)) {
-                loader.catchUp();
-                session.deferConstraints(true);
-                deferring = true;
-            } else if (deferring && !inCycle && loader.catchUp()) {
-                deferring =
-                        session.attempt(() -> session.deferConstraints(false)).isPresent();
-            }
-        }
-
-        private boolean needsDeferring(Destination destination) {
-            return destination.table().foreignKeys().stream().anyMatch(session::canDefer);
-        }
-
-        @Override
-        public void save() {
-            if (begun && !deferring && loader.catchUp()) {
-                commit();
-                begun = false;
-            }
-        }
-
-        @Override
-        public void finish(Position to) {
-            move(stream, session, at, to);
-            loader.finish();
-            commit();
-        }
-
-        private void commit() {
-            try {
-                session.commit();
-                loader.committed();
-            } catch (RefusedException cause) {
-                throw loader.refused("the load", cause);
-            }
-        }
-
-        @Override
-        public void close() {
-            loader.close();
-        }
+        return new TableLoad(stream, session, topology, limits, destinations, at);
     }
 
     @Override

@@ -18,7 +18,6 @@ final class JointUpdates implements Consumer<Write> {
     private static final int MOST_ATTEMPTS = 32;
 
     private final Statements statements;
-
     private final Postponed postponed;
     private final Consumer<List<Write>> inOrder;
     private final long mostWeight;
@@ -29,9 +28,7 @@ final class JointUpdates implements Consumer<Write> {
 
     /** Writes that cannot be joined go to {@code inOrder}, which postpones those that are refused. */
     JointUpdates(Statements statements, Postponed postponed, Consumer<List<Write>> inOrder, long mostWeight) {
-
         this.statements = statements;
-
         this.postponed = postponed;
         this.inOrder = inOrder;
         this.mostWeight = mostWeight;

@@ -10,6 +10,7 @@ import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -167,42 +168,51 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     /** Tries the postponed writes again for as long as that helps, then the last resorts, then stops the stream. */
     private void applyRows() {
         flush();
-        boolean parked = false;
-        boolean joined = false;
-        boolean netted = false;
+        Set<Resort> unused = EnumSet.allOf(Resort.class);
         long before = Long.MAX_VALUE;
         while (postponed.count() > 0) {
             try (Postponed waiting = postponed) {
                 postponed = new Postponed(topology, limits.scratch());
-                Optional<Postponed.Refusal> refusal = waiting.firstRefusal();
-                boolean stalled = waiting.count() >= before && refusal.isPresent();
-                boolean slow = waiting.count() > before / 2;
-                before = waiting.count();
-                if (slow
-                        && !parked
-                        && refusal.filter(first -> first.cause().rule() == RefusedException.Rule.UNIQUE)
-                                .isPresent()) {
-                    parked = true;
-                    park(waiting, refusal.orElseThrow());
-                    waiting.forEach(this::add);
-                } else if (stalled && !joined) {
-                    joined = true;
-                    JointUpdates joint =
-                            new JointUpdates(statements, postponed, this::applyInOrder, limits.chunkBytes());
-                    waiting.forEach(joint);
-                    joint.finish();
-                } else if (stalled && !netted) {
-                    netted = true;
-                    before = Long.MAX_VALUE;
-                    Untangling.net(waiting, this::add);
-                } else if (stalled) {
-                    throw refused(refusal.orElseThrow());
-                } else {
-                    waiting.forEach(this::add);
-                }
+                before = retry(waiting, before, unused);
                 flush();
             }
         }
+    }
+
+    /** Each is used at most once, so that the retrying ends. */
+    private enum Resort {
+        PARK,
+        JOIN,
+        NET
+    }
+
+    /**
+     * Runs one round, given how many writes waited before the last.
+     *
+     * @return the count that the next round must be below, if this one is to have helped
+     */
+    private long retry(Postponed waiting, long before, Set<Resort> unused) {
+        Postponed.Refusal refusal = waiting.firstRefusal().orElse(null);
+        boolean slow = waiting.count() > before / 2;
+        if (refusal != null
+                && slow
+                && refusal.cause().rule() == RefusedException.Rule.UNIQUE
+                && unused.remove(Resort.PARK)) {
+            park(waiting, refusal);
+            waiting.forEach(this::add);
+        } else if (refusal == null || waiting.count() < before) {
+            waiting.forEach(this::add);
+        } else if (unused.remove(Resort.JOIN)) {
+            JointUpdates joint = new JointUpdates(statements, postponed, this::applyInOrder, limits.chunkBytes());
+            waiting.forEach(joint);
+            joint.finish();
+        } else if (unused.remove(Resort.NET)) {
+            Untangling.net(waiting, this::add);
+            return Long.MAX_VALUE;
+        } else {
+            throw refused(refusal);
+        }
+        return waiting.count();
     }
 
     private void park(Postponed waiting, Postponed.Refusal refusal) {
@@ -225,7 +235,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     RowcastException refused(String what, RefusedException cause) {
         String fix = switch (cause.rule()) {
             case UNIQUE -> "remove or change the target's row that is in the way, or drop the constraint";
-            case FOREIGN_KEY -> "put right the target's related rows, or drop the constraint";
+            case FOREIGN_KEY -> "put right the target's related rows, or make the constraint DEFERRABLE, or drop it";
             case OTHER -> "change the target, or the pipe's rules, so that the row fits";
         };
         return RowcastException.stopped(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -11,9 +12,15 @@ import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.store.scratch.Scratch;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Copies a cut to a target, parents first.
@@ -32,6 +39,11 @@ public final class InitialLoad {
     private final Map<Destination, Feed> feeds;
     private final Scratch scratch;
     private final Progress progress;
+
+    /** The tables where this pass has changed or removed a row. */
+    private final Set<TableName> rewritten = new HashSet<>();
+
+    private boolean repeating;
     private long unsavedBytes;
 
     /** Where a destination's rows come from: a source table, through its transform. */
@@ -62,6 +74,30 @@ public final class InitialLoad {
         progress.begin(feeds.values().stream()
                 .mapToLong(feed -> source.estimateRows(feed.table()))
                 .sum());
+        Set<TableName> parents = parentsThatCascadeByValue();
+        Map<Destination, Long> extra = pass(load, sinceBeginning, saving);
+        // The target's cascade may have undone rows that were equal. Each pass puts right one more generation.
+        for (int left = parents.size(); left > 0 && !Collections.disjoint(rewritten, parents); left--) {
+            load.settle();
+            repeating = true;
+            extra = pass(load, sinceBeginning, saving);
+        }
+        return extra;
+    }
+
+    /** A load changes no key, and removes no key that the source has, so only other references can cascade. */
+    private Set<TableName> parentsThatCascadeByValue() {
+        Map<TableName, List<String>> keys = new HashMap<>();
+        feeds.keySet().forEach(each -> keys.put(each.name(), each.table().key()));
+        return feeds.keySet().stream()
+                .flatMap(each -> each.table().foreignKeys().stream())
+                .filter(key -> key.changesChildren() && !key.parentColumns().equals(keys.get(key.parent())))
+                .map(ForeignKey::parent)
+                .collect(Collectors.toSet());
+    }
+
+    private Map<Destination, Long> pass(BatchTarget.Load load, BatchTarget.Writes sinceBeginning, boolean saving) {
+        rewritten.clear();
         try (TargetRows existing = new TargetRows(scratch)) {
             for (Destination destination : load.order()) {
                 try (RowReader.Scan scan = load.rows().scan(destination.table(), destination.columns())) {
@@ -90,7 +126,8 @@ public final class InitialLoad {
             Row row = write instanceof Write.Upsert upsert ? upsert.after() : ((Write.Insert) write).after();
             TargetRows.Match match = comparing ? existing.match(destination, row) : TargetRows.Match.MISSING;
             if (match != TargetRows.Match.EQUAL) {
-                load.write(
+                write(
+                        load,
                         match == TargetRows.Match.MISSING
                                 ? new Write.Insert(destination, row)
                                 : new Write.Update(destination, row, row));
@@ -102,7 +139,7 @@ public final class InitialLoad {
             for (Row row = scan.next(); row != null; row = scan.next()) {
                 feed.transform().accept(new Change.Insert(feed.table(), row), writer);
                 if (++rows == PROGRESS_ROWS) {
-                    progress.advance(destination.name(), rows);
+                    advance(destination, rows);
                     rows = 0;
                 }
                 if (saving && unsavedBytes >= SAVE_BYTES) {
@@ -111,23 +148,34 @@ public final class InitialLoad {
                 }
             }
         }
-        progress.advance(destination.name(), rows);
+        advance(destination, rows);
     }
 
-    private static void removeIfStale(Write write, TargetRows existing, BatchTarget.Load load) {
+    private void advance(Destination destination, long rows) {
+        progress.advance(destination.name(), repeating ? 0 : rows);
+    }
+
+    private void write(BatchTarget.Load load, Write write) {
+        if (!(write instanceof Write.Insert)) {
+            rewritten.add(write.destination().name());
+        }
+        load.write(write);
+    }
+
+    private void removeIfStale(Write write, TargetRows existing, BatchTarget.Load load) {
         Destination destination = write.destination();
         if (write instanceof Write.Delete delete && existing.claim(destination, delete.before())) {
-            load.write(delete);
+            write(load, delete);
         } else if (write instanceof Write.Update update && existing.claim(destination, update.before())) {
-            load.write(new Write.Delete(destination, update.before()));
+            write(load, new Write.Delete(destination, update.before()));
         } else if (write instanceof Write.Mark mark && existing.claim(destination, mark.after())) {
-            load.write(mark);
+            write(load, mark);
         } else if (write instanceof Write.Truncate) {
-            existing.claimAll(destination, row -> load.write(new Write.Delete(destination, row)));
+            existing.claimAll(destination, row -> write(load, new Write.Delete(destination, row)));
         } else if (write instanceof Write.MarkAll all) {
             existing.claimAll(
                     destination,
-                    row -> load.write(new Write.Mark(destination, all.after().over(row))));
+                    row -> write(load, new Write.Mark(destination, all.after().over(row))));
         }
     }
 }

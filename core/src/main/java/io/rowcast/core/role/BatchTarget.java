@@ -40,6 +40,9 @@ public interface BatchTarget extends AutoCloseable {
 
         void write(Write write);
 
+        /** Applies every write given so far, so that {@link #rows} shows it, or stops the stream. */
+        void settle();
+
         /** Keeps what has been written, if the target's constraints allow that at this point. */
         void save();
 

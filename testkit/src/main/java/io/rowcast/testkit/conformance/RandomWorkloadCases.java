@@ -17,7 +17,11 @@ public interface RandomWorkloadCases extends Harness {
     @MethodSource("io.rowcast.testkit.conformance.RandomWorkloadCases#seeds")
     default void randomWorkloadConvergesByTheFastAndTheOrderedPath(int seed) {
         Fixture ordered = addTarget("ordered");
-        rowcast().pipes("main: from: source, to: [target, ordered], tables: ['*']");
+        Fixture passive = addTarget("passive");
+        Workload.createOn(passive, "DEFERRABLE");
+        Fixture moving = addTarget("moving");
+        Workload.createOn(moving, "ON UPDATE CASCADE");
+        rowcast().pipes("main: from: source, to: [target, ordered, passive, moving], tables: ['*']");
         Workload workload = new Workload(source(), seed);
         workload.run(60);
         drain();
@@ -29,6 +33,8 @@ public interface RandomWorkloadCases extends Harness {
             try {
                 assertConverges(tables);
                 assertEqual(ordered, tables);
+                assertEqual(passive, tables);
+                assertEqual(moving, tables);
             } catch (AssertionError failure) {
                 throw new AssertionError(failure.getMessage() + "\nafter:\n" + String.join(";\n", statements), failure);
             }

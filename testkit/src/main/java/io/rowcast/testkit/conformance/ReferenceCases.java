@@ -97,6 +97,18 @@ public interface ReferenceCases extends Harness {
     }
 
     @Test
+    default void loadPutsBackChildrenThatItsOwnUpdateMoved() {
+        onBoth(
+                "CREATE TABLE p (id integer PRIMARY KEY, code integer UNIQUE)",
+                "CREATE TABLE c (id integer PRIMARY KEY, code integer REFERENCES p (code) ON UPDATE CASCADE)",
+                "INSERT INTO p VALUES (1, 7)");
+        target().execute("INSERT INTO c VALUES (10, 7)");
+        source().execute("UPDATE p SET code = 8", "INSERT INTO p VALUES (2, 7)", "INSERT INTO c VALUES (10, 7)");
+
+        assertConverges("p", "c");
+    }
+
+    @Test
     default void loadTakesParentsFirstHoweverTheTablesAreListed() {
         onBoth(family(""));
         pipe("tables: [g, c, p]");

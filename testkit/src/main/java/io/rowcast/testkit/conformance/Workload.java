@@ -54,6 +54,18 @@ final class Workload {
         SHAPES.forEach(shape -> source.execute("CREATE TABLE " + shape.name() + " (" + shape.definition() + ")"));
     }
 
+    /**
+     * Creates the same tables on a target, with other words in the place of each reference's actions. A table with no
+     * key gets none, as the manual asks.
+     */
+    static void createOn(Fixture target, String actions) {
+        for (Shape shape : SHAPES) {
+            String words = shape.definition().contains("PRIMARY KEY") ? actions : "DEFERRABLE";
+            String definition = shape.definition().replaceAll("( ON (DELETE|UPDATE) (CASCADE|SET NULL))+", " " + words);
+            target.execute("CREATE TABLE " + shape.name() + " (" + definition + ")");
+        }
+    }
+
     List<String> tables() {
         return SHAPES.stream().map(Shape::name).toList();
     }
