@@ -14,7 +14,9 @@ import java.util.stream.Stream;
 final class Privileges {
     private static final String TABLES = """
             SELECT c.oid::regclass::text AS name, quote_ident(pg_get_userbyid(relowner)) AS owner,
-                   pg_has_role(relowner, 'USAGE') AS owned, row_security_active(c.oid) AS hidden,
+                   pg_has_role(relowner, 'USAGE') AS owned,
+                   (SELECT rolsuper FROM pg_roles WHERE oid = relowner) AS superuser_owned,
+                   row_security_active(c.oid) AS hidden,
                    relpersistence = 'u' AS unlogged, relkind = 'f' AS remote, c.oid = root AS top,
                    ARRAY(SELECT privilege FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) privilege
                          WHERE NOT has_table_privilege(c.oid, privilege)) AS lacking
@@ -31,6 +33,7 @@ final class Privileges {
             String name,
             String owner,
             boolean owned,
+            boolean superuserOwned,
             boolean hidden,
             boolean unlogged,
             boolean remote,
@@ -59,8 +62,8 @@ final class Privileges {
                 add(
                         "user " + user + " does not own table " + table.name()
                                 + ", and only an owner can make triggers fire always",
-                        "GRANT " + table.owner() + " TO " + user + "; or ALTER TABLE " + table.name() + " OWNER TO "
-                                + user);
+                        "ALTER TABLE " + table.name() + " OWNER TO " + user
+                                + (table.superuserOwned() ? "" : "; or GRANT " + table.owner() + " TO " + user));
             } else if (table.top()) {
                 need(table, table.lacking().stream().filter("SELECT"::equals).toList());
             }
@@ -112,6 +115,7 @@ final class Privileges {
                         row.getString("name"),
                         row.getString("owner"),
                         row.getBoolean("owned"),
+                        row.getBoolean("superuser_owned"),
                         row.getBoolean("hidden"),
                         row.getBoolean("unlogged"),
                         row.getBoolean("remote"),

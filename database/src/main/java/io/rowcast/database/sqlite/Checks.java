@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
@@ -62,7 +63,15 @@ final class Checks {
                 for (Table table : existing) {
                     catalog.layout(table.name().name()).ifPresent(layout -> problems.addAll(ofLocator(file, layout)));
                     String insert = "INSERT INTO " + Sql.quote(table.name().name()) + " DEFAULT VALUES";
-                    compile(file, connection, table, insert).ifPresent(problems::add);
+                    // It cannot compile while its parent is missing, and that is about to be created.
+                    if (table.foreignKeys().stream()
+                            .noneMatch(key -> Names.find(
+                                            key.parent().name(),
+                                            missing,
+                                            each -> each.name().name())
+                                    .isPresent())) {
+                        compile(file, connection, table, insert).ifPresent(problems::add);
+                    }
                 }
                 return catalog.schema().names();
             }));
