@@ -20,5 +20,15 @@
       <artifactId>rowcast-config</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-store</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rowcast</groupId>
+      <artifactId>rowcast-script</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

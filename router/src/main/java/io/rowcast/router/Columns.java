@@ -1,0 +1,68 @@
+package io.rowcast.router;
+
+import io.rowcast.core.Fields;
+import io.rowcast.core.Row;
+import io.rowcast.core.Table;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.InvalidValueException;
+import io.rowcast.core.type.Values;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Some columns of a table, read as text that is equal for equal values of any type and engine. */
+final class Columns {
+    private final List<String> names;
+    private final int[] positions;
+    private final List<ColumnType> types;
+
+    Columns(Table table, List<String> names) {
+        this.names = names;
+        this.positions = table.positions(names);
+        this.types = names.stream().map(name -> table.column(name).type()).toList();
+    }
+
+    List<String> names() {
+        return names;
+    }
+
+    /** The values as one; null if any is NULL, since that equals nothing. */
+    @Nullable
+    Row link(Row row) {
+        Fields fields = row.fields();
+        String[] texts = new String[positions.length];
+        for (int i = 0; i < positions.length; i++) {
+            String text = fields.text(positions[i]);
+            if (text == null) {
+                return null;
+            }
+            texts[i] = comparable(types.get(i), text);
+        }
+        return Row.of(texts);
+    }
+
+    /** The targets that the first column names. */
+    Audience audience(Row row) {
+        String text = row.fields().text(positions[0]);
+        return text == null ? Audience.NOBODY : Audience.of(comparable(types.get(0), text));
+    }
+
+    static String comparable(ColumnType type, String text) {
+        try {
+            return comparable(type.decode(text));
+        } catch (InvalidValueException meaningless) {
+            // It still equals itself. No external id holds a NUL.
+            return '\0' + text;
+        }
+    }
+
+    static String comparable(Object value) {
+        if (value instanceof byte[] bytes) {
+            return HexFormat.of().formatHex(bytes);
+        } else if (value instanceof BigDecimal || (value instanceof Double number && Double.isFinite(number))) {
+            return Values.number(value).stripTrailingZeros().toPlainString();
+        }
+        return Values.text(value);
+    }
+}

@@ -1,0 +1,345 @@
+package io.rowcast.router;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.store.Journal;
+import io.rowcast.store.PartWriter;
+import io.rowcast.store.RouteFile;
+import io.rowcast.store.Shadow;
+import io.rowcast.store.scratch.Scratch;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a source's journal for one pipe, routes each batch once, and stores each target's part of it. One thread at a
+ * time calls {@link #rebuild}, {@link #advance} and {@link #purge}; any number may read meanwhile.
+ */
+public final class PipeRouter implements AutoCloseable {
+    /** One transaction routes about this much of the journal, and never less than one batch. */
+    private static final long MOST_BYTES = 32 << 20;
+
+    private static final int MOST_BATCHES = 2000;
+    private static final String OUT_OF_STEP = "out of step";
+
+    private final RouteFile file;
+    private final Routes routes;
+    private final Journal journal;
+    private final Set<String> externalIds;
+    private final Scratch scratch;
+    private final Map<Long, Table> tables = new HashMap<>();
+    private final Map<TableName, Long> idsInPipe = new HashMap<>();
+    private final String rulesNote;
+    private final String shadowNote;
+
+    private PipeRouter(
+            Supplier<RouteFile> file,
+            Routes routes,
+            Map<Long, Table> captured,
+            Journal journal,
+            Set<String> externalIds,
+            Scratch scratch) {
+        this.routes = routes;
+        this.journal = journal;
+        this.externalIds = Set.copyOf(externalIds);
+        this.scratch = scratch;
+        Map<TableName, Long> ids = new HashMap<>();
+        captured.forEach((id, table) -> ids.put(table.name(), id));
+        for (Rule rule : routes.rules()) {
+            TableName name = rule.table().name();
+            Long id = requireNonNull(ids.get(name), () -> "table " + name + " is not captured");
+            tables.put(id, requireNonNull(captured.get(id)));
+            if (routes.isInPipe(name)) {
+                idsInPipe.put(name, id);
+            }
+            if ((routes.isInShadow(rule) || !rule.fingerprint().isEmpty())
+                    && !layout(rule.table()).equals(layout(requireNonNull(captured.get(id))))) {
+                throw RowcastException.broken("the columns of table " + name + " have changed since its capture began");
+            }
+        }
+        rulesNote = note(ids, rule -> !rule.fingerprint().isEmpty(), false);
+        // A script that tests each target leaves audiences in the shadow that hold only for these targets.
+        boolean perTarget = routes.rules().stream()
+                .anyMatch(rule ->
+                        routes.isInShadow(rule) && rule.selector() instanceof Rule.Local local && local.perTarget());
+        shadowNote = note(ids, routes::isInShadow, perTarget);
+        this.file = file.get();
+    }
+
+    /**
+     * Opens or makes the router's file.
+     *
+     * @param capturedTablesById the pipe's tables and {@link Routes#extraTables}
+     */
+    public static PipeRouter open(
+            Path stateFolder,
+            String pipe,
+            String sourceLink,
+            Routes routes,
+            Map<Long, Table> capturedTablesById,
+            Journal journal,
+            Set<String> externalIds,
+            Scratch scratch) {
+        return new PipeRouter(
+                () -> RouteFile.open(stateFolder, pipe, sourceLink, externalIds),
+                routes,
+                capturedTablesById,
+                journal,
+                externalIds,
+                scratch);
+    }
+
+    private static List<Map.Entry<String, ColumnType>> layout(Table table) {
+        return table.columns().stream()
+                .map(column -> Map.entry(column.name(), column.type()))
+                .toList();
+    }
+
+    /** Empty if no rule is chosen. */
+    private String note(Map<TableName, Long> ids, Predicate<Rule> chosen, boolean withExternalIds) {
+        List<String> facts = routes.rules().stream()
+                .filter(chosen)
+                .map(rule -> ids.get(rule.table().name()) + " " + rule.slot() + " " + rule.fingerprint())
+                .sorted()
+                .toList();
+        return facts.isEmpty()
+                ? ""
+                : Routes.digest(Stream.concat(
+                        facts.stream(), withExternalIds ? externalIds.stream().sorted() : Stream.empty()));
+    }
+
+    /** Whether {@link #rebuild} must come before any more routing. */
+    public boolean needsRebuild() {
+        return !canCarryOn() || !file.head().rules().equals(rulesNote);
+    }
+
+    /** Whether the shadow is the one that the rules need, and the journal goes on from it. */
+    private boolean canCarryOn() {
+        return isOfThisJournal() && file.head().shadow().equals(shadowNote) && heldAfter(cursor()) == cursor();
+    }
+
+    private boolean isOfThisJournal() {
+        return !epoch().isEmpty() && file.head().epoch().equals(epoch()) && cursor() <= journal.head();
+    }
+
+    private String epoch() {
+        return journal.source().map(Journal.Source::epoch).orElse("");
+    }
+
+    /** The earliest batch, from this one on, after which the journal holds every batch. */
+    private long heldAfter(long batch) {
+        long head = journal.head();
+        List<Journal.Batch> next = journal.batchesAfter(batch, 1, Set.of());
+        return next.isEmpty() ? Math.max(batch, head) : next.get(0).number() - 1;
+    }
+
+    /** The tables that {@link #rebuild} will read from its cut. None if there is no shadow, or it can be kept. */
+    public List<Table> tablesToScan() {
+        return canCarryOn()
+                ? List.of()
+                : routes.rules().stream()
+                        .filter(routes::isInShadow)
+                        .map(Rule::table)
+                        .toList();
+    }
+
+    /**
+     * Takes up the present rules, and moves the cursor to {@code batch}, in one transaction. Parts already stored stay.
+     * A shadow that cannot be kept is built from the cut, and then the batches before it are routed loosely.
+     *
+     * @param cut the source as of {@code batch}; it may be null if there are no {@link #tablesToScan}
+     * @param oldestCursor no stream needs this batch or an earlier one
+     */
+    public void rebuild(long batch, @Nullable RowReader cut, long oldestCursor) {
+        boolean carryOn = canCarryOn();
+        if (!isOfThisJournal()) {
+            file.clear();
+        }
+        RouteFile.Head old = file.head();
+        if (batch < old.cursor() || batch > journal.head()) {
+            throw new IllegalArgumentException("batch " + batch + " is not between the cursor and the journal's head");
+        }
+        long start = carryOn ? old.cursor() : Math.min(batch, heldAfter(Math.max(old.cursor(), oldestCursor)));
+        boolean exact = carryOn || (shadowNote.isEmpty() && old.shadow().isEmpty());
+        write((parts, shadow) -> {
+            if (carryOn) {
+                routeExactly(start, batch, parts, shadow);
+            } else {
+                startOver(start, batch, cut, parts, shadow);
+            }
+            return new RouteFile.Head(
+                    epoch(),
+                    rulesNote,
+                    shadowNote,
+                    batch,
+                    start > old.cursor() ? start : old.floor(),
+                    exact ? old.exactSince() : batch);
+        });
+    }
+
+    private void startOver(long after, long last, @Nullable RowReader cut, PartWriter parts, Shadow shadow) {
+        shadow.clear();
+        Rebuild rebuild = new Rebuild(routes, new Audiences(shadow, externalIds));
+        if (!shadowNote.isEmpty()) {
+            rebuild.fill(requireNonNull(cut, "a shadow needs a cut"));
+        }
+        rebuild.recallDeleted(receiver -> journal.read(after, last, tables, receiver));
+        forEachBatch(after, last, parts, changes -> rebuild.routeLoosely(changes, new Outbox(parts, idsInPipe)));
+        rebuild.forgetDeleted();
+    }
+
+    private void routeExactly(long after, long last, PartWriter parts, Shadow shadow) {
+        forEachBatch(
+                after,
+                last,
+                parts,
+                new ExactRouting(routes, new Audiences(shadow, externalIds), new Outbox(parts, idsInPipe), scratch)
+                        ::route);
+    }
+
+    private void forEachBatch(long after, long last, PartWriter parts, Consumer<Consumer<Consumer<Change>>> work) {
+        for (long reached = after; reached < last; ) {
+            for (Journal.Batch batch : batchesFrom(reached, last)) {
+                if (batch.changes() > 0) {
+                    parts.begin(batch);
+                    work.accept(receiver -> journal.read(batch.number() - 1, batch.number(), tables, receiver));
+                }
+                reached = batch.number();
+            }
+        }
+    }
+
+    private List<Journal.Batch> batchesFrom(long after, long last) {
+        List<Journal.Batch> batches =
+                journal.batchesAfter(after, (int) Math.min(MOST_BATCHES, last - after), tables.keySet());
+        if (batches.isEmpty() || batches.get(0).number() != after + 1) {
+            throw RowcastException.broken(
+                    "the journal no longer holds batch " + (after + 1) + ", which is not yet routed");
+        }
+        return batches;
+    }
+
+    private void write(BiFunction<PartWriter, Shadow, RouteFile.Head> work) {
+        try {
+            file.write(work);
+        } catch (ExactRouting.OutOfStep failure) {
+            RouteFile.Head old = file.head();
+            file.write((parts, shadow) -> new RouteFile.Head(
+                    old.epoch(), old.rules(), OUT_OF_STEP, old.cursor(), old.floor(), old.exactSince()));
+            throw new RowcastException(
+                    RowcastException.Kind.TRANSIENT,
+                    "a row of table " + failure.getMessage() + " changed that the router had not seen",
+                    "let Rowcast try again; it then reads the table afresh and compares the targets");
+        }
+    }
+
+    /** The last batch that is routed. */
+    public long cursor() {
+        return file.head().cursor();
+    }
+
+    /**
+     * Routes the next few batches, up to this one at the most. Gives whether there were any.
+     *
+     * @throws RowException if a script or a query fails on a row; the cursor is then where it was
+     */
+    public boolean advance(long upTo) {
+        RouteFile.Head old = file.head();
+        long limit = Math.min(upTo, journal.head());
+        if (limit <= old.cursor()) {
+            return false;
+        } else if (!isOfThisJournal()
+                || !old.rules().equals(rulesNote)
+                || !old.shadow().equals(shadowNote)) {
+            throw new IllegalStateException("the router needs a rebuild");
+        }
+        long reached = old.cursor();
+        long bytes = 0;
+        for (Journal.Batch batch : batchesFrom(old.cursor(), limit)) {
+            if (bytes < MOST_BYTES) {
+                reached = batch.number();
+                bytes += batch.bytes();
+            }
+        }
+        long last = reached;
+        write((parts, shadow) -> {
+            routeExactly(old.cursor(), last, parts, shadow);
+            return old.at(last);
+        });
+        return true;
+    }
+
+    /** The id's parts are complete, and follow one shadow, only for the batches after this one. */
+    public long exactSince(String externalId) {
+        RouteFile.Head head = file.head();
+        return Math.max(file.knownSince(externalId), Math.max(head.exactSince(), head.floor()));
+    }
+
+    /** Up to {@code limit} of the routed batches after this one that hold something for the id. */
+    public List<Journal.Batch> batchesAfter(String externalId, long after, int limit) {
+        return file.batchesAfter(externalId, after, limit);
+    }
+
+    /** Sends the id's changes of these tables, each with its batch, from those after {@code after} up to {@code last}. */
+    public void read(String externalId, long after, long last, Set<Long> tableIds, ObjLongConsumer<Change> receiver) {
+        Map<Long, Table> wanted = new HashMap<>(tables);
+        wanted.keySet().retainAll(tableIds);
+        file.read(externalId, after, last, wanted, receiver);
+    }
+
+    /** The id's share as of the cursor, which must not move during this call. It stays so until it is closed. */
+    public Share share(String externalId) {
+        return new Share(routes, externalId, file.snapshot());
+    }
+
+    /** Frees the parts of the batches up to this one, which may not be asked for again. */
+    public void purge(long upTo) {
+        file.purge(upTo);
+    }
+
+    /** Removes the file of a router that is not open. */
+    public static void delete(Path stateFolder, String pipe, String sourceLink) {
+        RouteFile.delete(stateFolder, pipe, sourceLink);
+    }
+
+    /** The bytes of changes that the router's parts hold. Like the two below, it works from any process. */
+    public static long bytesHeld(Path stateFolder, String pipe, String sourceLink) {
+        return RouteFile.bytesHeld(stateFolder, pipe, sourceLink);
+    }
+
+    /** The router's cursor. Empty if it has no file, or has never been built. */
+    public static OptionalLong routedCursor(Path stateFolder, String pipe, String sourceLink) {
+        return RouteFile.head(stateFolder, pipe, sourceLink).stream()
+                .filter(head -> !head.epoch().isEmpty())
+                .mapToLong(RouteFile.Head::cursor)
+                .findFirst();
+    }
+
+    /** The routed batches after this one that hold something for the id. Empty if the router has no file. */
+    public static Optional<List<Journal.Batch>> backlog(
+            Path stateFolder, String pipe, String sourceLink, String externalId, long after) {
+        return RouteFile.backlog(stateFolder, pipe, sourceLink, externalId, after);
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+}

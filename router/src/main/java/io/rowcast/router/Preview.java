@@ -1,0 +1,80 @@
+package io.rowcast.router;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Row;
+import io.rowcast.core.role.RowReader;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the audiences of a few rows without a shadow, by scanning for the rows that they are linked to. */
+record Preview(Routes routes, Set<String> externalIds, RowReader source) {
+    List<Audience> audiences(Rule rule, List<Row> rows) {
+        Function<Row, Audience> audience =
+                decide(rule, rows.stream().filter(rule::passes).toList());
+        return rows.stream()
+                .map(row -> rule.passes(row) ? audience.apply(row) : Audience.NOBODY)
+                .toList();
+    }
+
+    private Function<Row, Audience> decide(Rule rule, List<Row> rows) {
+        if (rule.selector() instanceof Rule.Local local) {
+            return row -> local.audience().apply(row, externalIds);
+        } else if (rule.selector() instanceof Rule.Asked asked) {
+            Map<Row, Audience> answers = asked.query().run(rows);
+            return row -> requireNonNull(answers.get(asked.query().parameters(row)));
+        }
+        Rule.Linked linked = (Rule.Linked) rule.selector();
+        Map<Row, Audience> claimed = claimed(
+                linked.claims(),
+                rows.stream()
+                        .flatMap(row -> Stream.ofNullable(linked.columns().link(row)))
+                        .collect(toSet()));
+        return row -> claimed.getOrDefault(linked.columns().link(row), Audience.NOBODY);
+    }
+
+    private Map<Row, Audience> claimed(Rule.Claims claims, Set<Row> links) {
+        Map<Row, Audience> claimed = new HashMap<>();
+        if (links.isEmpty()) {
+            return claimed;
+        }
+        Rule parent = routes.rule(claims.table().name());
+        BiConsumer<Row, Audience> claim = (row, audience) ->
+                claimed.merge(claims.key().link(row), audience, (one, other) -> Audience.union(List.of(one, other)));
+        // Parents that need a scan or a query of their own wait for this scan to end. Of those alike, one will do.
+        Map<List<Row>, Row> waiting = new LinkedHashMap<>();
+        Scans.forEach(source, claims.table(), row -> {
+            Row key = claims.key().link(row);
+            if (key == null || !links.contains(key)) {
+                return;
+            } else if (claims.externalId() != null) {
+                claim.accept(row, claims.externalId().audience(row));
+            } else if (!parent.keepsRows()) {
+                claim.accept(row, audiences(parent, List.of(row)).get(0));
+            } else if (parent.passes(row)) {
+                waiting.putIfAbsent(Arrays.asList(key, decidingValues(parent, row)), row);
+            }
+        });
+        List<Row> parents = List.copyOf(waiting.values());
+        List<Audience> audiences = parents.isEmpty() ? List.of() : audiences(parent, parents);
+        for (int i = 0; i < parents.size(); i++) {
+            claim.accept(parents.get(i), audiences.get(i));
+        }
+        return claimed;
+    }
+
+    private static @Nullable Row decidingValues(Rule rule, Row row) {
+        return rule.selector() instanceof Rule.Linked linked
+                ? linked.columns().link(row)
+                : ((Rule.Asked) rule.selector()).query().parameters(row);
+    }
+}

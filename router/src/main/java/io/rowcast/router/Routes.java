@@ -1,0 +1,130 @@
+package io.rowcast.router;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.Row;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.TableOrder;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.store.Shadow;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The filters and routes of one pipe, checked against one source. */
+public final class Routes {
+    private final Map<TableName, Rule> rules;
+    private final List<Rule.Claims> claims;
+    private final Set<TableName> inPipe;
+    private final Map<TableName, List<Rule.Claims>> claimsByTable;
+    private final Map<Integer, List<Rule>> dependants = new HashMap<>();
+
+    /**
+     * A table of the pipe.
+     *
+     * @param maskedColumns those whose values no message may show, spelled as in the table
+     */
+    public record Entry(Table table, RouteSettings settings, Set<String> maskedColumns) {}
+
+    /** In {@code rules} a parent comes before its children. */
+    Routes(Map<TableName, Rule> rules, List<Rule.Claims> claims, Set<TableName> inPipe) {
+        this.rules = rules;
+        this.claims = claims;
+        this.inPipe = inPipe;
+        this.claimsByTable = claims.stream()
+                .collect(Collectors.groupingBy(each -> each.table().name()));
+        for (TableName name :
+                TableOrder.of(rules.values().stream().map(Rule::table).toList()).parentsFirst()) {
+            if (rule(name).selector() instanceof Rule.Linked linked) {
+                dependants
+                        .computeIfAbsent(linked.claims().slot(), slot -> new ArrayList<>())
+                        .add(rule(name));
+            }
+        }
+    }
+
+    /**
+     * Checks every rule. The result must not be used to route if there was a problem.
+     *
+     * @param findSourceTable finds a lookup or parent table by its name as typed
+     * @param source runs query routes, for as long as the result is in use
+     */
+    public static Routes plan(
+            List<Entry> tables,
+            Function<String, Optional<Table>> findSourceTable,
+            Queries source,
+            Consumer<Problem> problems) {
+        return new RulePlanner(tables, findSourceTable, source, problems).plan();
+    }
+
+    /** Whether every row goes to every target. */
+    public boolean isPlain() {
+        return rules.values().stream().allMatch(rule -> rule.fingerprint().isEmpty());
+    }
+
+    /** The lookup and parent tables outside the pipe, which must be captured too. */
+    public List<Table> extraTables() {
+        return rules.values().stream()
+                .map(Rule::table)
+                .filter(table -> !inPipe.contains(table.name()))
+                .toList();
+    }
+
+    /** Changes when the table's rules do, or its ancestors'. Empty for a table that has none. */
+    public String fingerprint(TableName table) {
+        Rule rule = rules.get(table);
+        return rule == null ? "" : rule.fingerprint();
+    }
+
+    /** The audience of each of these rows, by the source as it stands. It may scan lookup and parent tables. */
+    public List<Audience> preview(Table table, List<Row> rows, Set<String> externalIds, RowReader source) {
+        return new Preview(this, externalIds, source).audiences(rule(table.name()), rows);
+    }
+
+    Rule rule(TableName table) {
+        return requireNonNull(rules.get(table), () -> "table " + table + " is not of this pipe");
+    }
+
+    /** Parents first. */
+    Collection<Rule> rules() {
+        return rules.values();
+    }
+
+    boolean isInPipe(TableName table) {
+        return inPipe.contains(table);
+    }
+
+    /** Those of a parent come before those of its children. */
+    List<Rule.Claims> claims() {
+        return claims;
+    }
+
+    List<Rule.Claims> claimsOf(Rule rule) {
+        return claimsByTable.getOrDefault(rule.table().name(), List.of());
+    }
+
+    /** In the order of their foreign keys to one another. */
+    List<Rule> dependants(Rule.Claims of) {
+        return dependants.getOrDefault(of.slot(), List.of());
+    }
+
+    boolean isInShadow(Rule rule) {
+        return rule.keepsRows() || !claimsOf(rule).isEmpty();
+    }
+
+    static String digest(Stream<String> facts) {
+        return HexFormat.of().formatHex(Shadow.digest(Row.of(facts.toArray(String[]::new))));
+    }
+}

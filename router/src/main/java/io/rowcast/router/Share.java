@@ -1,0 +1,43 @@
+package io.rowcast.router;
+
+import io.rowcast.core.Row;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Table;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.store.RouteFile;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+
+/** Tells which rows of a cut belong to one external id. One thread uses it at a time. */
+public final class Share implements AutoCloseable {
+    private final Routes routes;
+    private final String externalId;
+    private final RouteFile.Snapshot snapshot;
+    private final Audiences audiences;
+
+    Share(Routes routes, String externalId, RouteFile.Snapshot snapshot) {
+        this.routes = routes;
+        this.externalId = externalId;
+        this.snapshot = snapshot;
+        this.audiences = new Audiences(snapshot.shadow(), Set.of(externalId));
+    }
+
+    /** Sends every row of the table, with whether it is in the share. */
+    public void scan(Table table, RowReader cut, BiConsumer<Row, Boolean> receiver) {
+        Rule rule = routes.rule(table.name());
+        BiFunction<RowQuery, Row, Audience> remembered = (query, row) -> audiences
+                .remembered(rule, row)
+                .orElseThrow(() ->
+                        RowcastException.broken("the router has not seen a row that table " + table.name() + " holds"));
+        Scans.forEach(
+                cut,
+                table,
+                row -> receiver.accept(row, audiences.of(rule, row, remembered).includes(externalId)));
+    }
+
+    @Override
+    public void close() {
+        snapshot.close();
+    }
+}

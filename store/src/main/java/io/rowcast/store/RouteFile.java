@@ -1,0 +1,314 @@
+package io.rowcast.store;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Collectors;
+
+/**
+ * The file of one pipe's router for one source: each target's parts of the batches, and the {@link Shadow}. One thread
+ * writes at a time; any may read, on connections that do not wait for the writer.
+ */
+public final class RouteFile implements AutoCloseable {
+    private static final int FORMAT = 1;
+    private static final List<String> SCHEMA = List.of(
+            """
+            CREATE TABLE head (
+                epoch TEXT NOT NULL, rules TEXT NOT NULL, shadow TEXT NOT NULL,
+                cursor INTEGER NOT NULL, floor INTEGER NOT NULL, exact_since INTEGER NOT NULL)""",
+            "INSERT INTO head VALUES ('', '', '', 0, 0, 0)",
+            "CREATE TABLE target (external_id TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID",
+            """
+            CREATE TABLE part (
+                id INTEGER PRIMARY KEY, target TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
+                runs BLOB NOT NULL, marks BLOB NOT NULL, payload BLOB NOT NULL)""",
+            "CREATE INDEX part_by_target ON part (target, last, id)",
+            "CREATE INDEX part_by_age ON part (last)",
+            """
+            CREATE TABLE claim (
+                slot INTEGER, link BLOB, audience BLOB, copies INTEGER NOT NULL,
+                PRIMARY KEY (slot, link, audience)) WITHOUT ROWID""",
+            """
+            CREATE TABLE kept (
+                slot INTEGER NOT NULL, link BLOB NOT NULL, digest BLOB NOT NULL,
+                audience BLOB NOT NULL, copies INTEGER NOT NULL, line BLOB NOT NULL, UNIQUE (slot, link, digest))""",
+            "CREATE TABLE unsettled (slot INTEGER, link BLOB, PRIMARY KEY (slot, link)) WITHOUT ROWID");
+
+    private final Path path;
+    private final SqliteFile writer;
+    private final SqliteFile reader;
+    /** By target: no part of it is newer than this batch. It saves an idle stream the query. */
+    private final Map<String, Long> newest = new ConcurrentHashMap<>();
+
+    private volatile Map<String, Long> knownSince = Map.of();
+    private volatile Head head;
+
+    /**
+     * How far the file has come.
+     *
+     * @param rules the router's note of the rules that it last routed by
+     * @param shadow its note of those that the shadow follows
+     * @param cursor the last batch that is routed
+     * @param floor parts are held only for the batches after this one
+     * @param exactSince the parts after this batch follow the present shadow
+     */
+    public record Head(String epoch, String rules, String shadow, long cursor, long floor, long exactSince) {
+        public Head at(long batch) {
+            return new Head(epoch, rules, shadow, batch, floor, exactSince);
+        }
+    }
+
+    private RouteFile(Path path) {
+        this.path = path;
+        writer = connect(path);
+        try {
+            head = readHead(writer);
+            reader = connect(path);
+        } catch (RuntimeException failure) {
+            writer.close();
+            throw failure;
+        }
+    }
+
+    /** Opens or makes the file. From now on it holds parts for these targets, and for no others. */
+    public static RouteFile open(Path folder, String pipe, String link, Set<String> externalIds) {
+        SqliteFile.create(folder, name(pipe, link));
+        RouteFile file = new RouteFile(folder.resolve(name(pipe, link)));
+        try {
+            file.admit(externalIds);
+            return file;
+        } catch (RuntimeException failure) {
+            file.close();
+            throw failure;
+        }
+    }
+
+    private static SqliteFile connect(Path path) {
+        return new SqliteFile(path, FORMAT, SCHEMA);
+    }
+
+    /** Names in a configuration may hold anything, and may differ only in case. */
+    private static String name(String pipe, String link) {
+        return "routes-" + HexFormat.of().formatHex(Shadow.digest(Row.of(pipe, link))) + ".db";
+    }
+
+    private static Head readHead(SqliteFile file) {
+        return file.call(connection -> Sql.one(
+                connection,
+                "SELECT * FROM head",
+                row -> new Head(
+                        row.getString("epoch"),
+                        row.getString("rules"),
+                        row.getString("shadow"),
+                        row.getLong("cursor"),
+                        row.getLong("floor"),
+                        row.getLong("exact_since"))));
+    }
+
+    private void admit(Set<String> externalIds) {
+        writer.writeDurably(connection -> {
+            for (String id : batchById("SELECT * FROM target").keySet()) {
+                if (!externalIds.contains(id)) {
+                    writer.update("DELETE FROM target WHERE external_id = ?", id);
+                }
+            }
+            externalIds.forEach(id -> writer.update("INSERT OR IGNORE INTO target VALUES (?, ?)", id, head.cursor()));
+            return true;
+        });
+        knownSince = batchById("SELECT * FROM target");
+        newest.putAll(batchById("SELECT target, max(last) FROM part GROUP BY target"));
+    }
+
+    private Map<String, Long> batchById(String sql) {
+        return writer
+                .call(connection -> Sql.list(connection, sql, row -> Map.entry(row.getString(1), row.getLong(2))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    public Head head() {
+        return head;
+    }
+
+    /** The batch after which parts have been stored for this target without a pause. */
+    public long knownSince(String externalId) {
+        return knownSince.getOrDefault(externalId, head.cursor());
+    }
+
+    /** One transaction, whose new head is published once it is on the disk. */
+    public void write(BiFunction<PartWriter, Shadow, Head> work) {
+        head = writer.writeDurably(connection -> {
+            PartWriter parts = new PartWriter(writer, knownSince.keySet(), newest);
+            Head next = work.apply(parts, new Shadow(writer));
+            parts.flush();
+            return store(next);
+        });
+    }
+
+    private Head store(Head next) {
+        writer.update(
+                "UPDATE head SET epoch = ?, rules = ?, shadow = ?, cursor = ?, floor = ?, exact_since = ?",
+                next.epoch(),
+                next.rules(),
+                next.shadow(),
+                next.cursor(),
+                next.floor(),
+                next.exactSince());
+        return next;
+    }
+
+    /** Forgets all that was routed, for a journal whose batches are numbered afresh. */
+    public void clear() {
+        head = writer.writeDurably(connection -> {
+            writer.update("DELETE FROM part");
+            writer.update("UPDATE target SET since = 0");
+            new Shadow(writer).clear();
+            return store(new Head("", "", "", 0, 0, 0));
+        });
+        knownSince = batchById("SELECT * FROM target");
+        newest.clear();
+    }
+
+    /** Removes the parts that hold nothing after this batch. */
+    public void purge(long upTo) {
+        Head old = head;
+        long floor = Math.min(upTo, old.cursor());
+        if (floor > old.floor()) {
+            // Published first, so that a reader who misses a part also sees why.
+            head = new Head(old.epoch(), old.rules(), old.shadow(), old.cursor(), floor, old.exactSince());
+            writer.write(connection -> {
+                writer.update("DELETE FROM part WHERE last <= ?", floor);
+                return store(head);
+            });
+        }
+        writer.shrink();
+    }
+
+    /** Up to {@code limit} of the routed batches after this one that hold something for the target. */
+    public List<Journal.Batch> batchesAfter(String externalId, long after, int limit) {
+        List<Journal.Batch> batches = parts(externalId, after, head.cursor()).batches(limit);
+        requireHeld(after);
+        return batches;
+    }
+
+    /** Sends the target's changes of these tables, in order, each with the number of its batch. */
+    public void read(
+            String externalId, long after, long last, Map<Long, Table> wanted, ObjLongConsumer<Change> receiver) {
+        if (last > head.cursor()) {
+            throw new IllegalArgumentException("batch " + last + " is not routed yet");
+        } else if (after < last) {
+            requireHeld(after);
+            parts(externalId, after, last).read(wanted, receiver);
+            requireHeld(after);
+        }
+    }
+
+    private PartReader parts(String externalId, long after, long last) {
+        return new PartReader(reader, externalId, after, last, target -> newest.getOrDefault(target, 0L) > after);
+    }
+
+    private void requireHeld(long after) {
+        if (after < head.floor()) {
+            throw RowcastException.broken("the router's file " + path + " no longer holds batch " + (after + 1));
+        }
+    }
+
+    /** The shadow as it now stands, for reading while the writer moves on. */
+    public Snapshot snapshot() {
+        SqliteFile file = connect(path);
+        try {
+            file.update("BEGIN");
+            // The first read is what takes the snapshot.
+            readHead(file);
+            return new Snapshot(file);
+        } catch (RuntimeException failure) {
+            file.close();
+            throw failure;
+        }
+    }
+
+    /** While one is open, the file's write-ahead log cannot be emptied. */
+    public static final class Snapshot implements AutoCloseable {
+        private final SqliteFile file;
+
+        private Snapshot(SqliteFile file) {
+            this.file = file;
+        }
+
+        public Shadow shadow() {
+            return new Shadow(file);
+        }
+
+        @Override
+        public void close() {
+            file.close();
+        }
+    }
+
+    public static long bytesHeld(Path folder, String pipe, String link) {
+        return peek(
+                        folder,
+                        pipe,
+                        link,
+                        file -> file.call(connection ->
+                                Sql.one(connection, "SELECT total(length(payload)) FROM part", row -> row.getLong(1))))
+                .orElse(0L);
+    }
+
+    /** The head of a file that another process may be writing. Empty if there is no file. */
+    public static Optional<Head> head(Path folder, String pipe, String link) {
+        return peek(folder, pipe, link, RouteFile::readHead);
+    }
+
+    public static Optional<List<Journal.Batch>> backlog(
+            Path folder, String pipe, String link, String externalId, long after) {
+        return peek(
+                folder,
+                pipe,
+                link,
+                file -> new PartReader(file, externalId, after, readHead(file).cursor(), target -> true)
+                        .batches(Integer.MAX_VALUE));
+    }
+
+    private static <T> Optional<T> peek(Path folder, String pipe, String link, Function<SqliteFile, T> question) {
+        if (SqliteFile.isAbsent(folder, name(pipe, link))) {
+            return Optional.empty();
+        }
+        try (SqliteFile file = connect(folder.resolve(name(pipe, link)))) {
+            return Optional.of(question.apply(file));
+        }
+    }
+
+    public static void delete(Path folder, String pipe, String link) {
+        try {
+            for (String suffix : List.of("", "-wal", "-shm")) {
+                Files.deleteIfExists(folder.resolve(name(pipe, link) + suffix));
+            }
+        } catch (IOException failure) {
+            throw StateStore.unusable(folder, failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            reader.close();
+        } finally {
+            writer.close();
+        }
+    }
+}
