@@ -1,168 +1,127 @@
 package io.rowcast.script;
 
-import io.rowcast.core.type.InvalidValueException;
-import io.rowcast.core.type.Values;
+import io.rowcast.core.type.ColumnType;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.util.Locale;
-import java.util.function.BiFunction;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
-import org.apache.commons.jexl3.JexlContext;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * All that a script can call, as {@code trim(name)} or as {@code name.trim()}. NULL for any argument gives NULL, and
- * positions count characters from 0. The class is public only so that JEXL may call it.
- */
-public final class Functions implements JexlContext {
-    Functions() {}
+/** All that a script can call, as {@code trim(name)} or as {@code name.trim()}. */
+final class Functions {
+    static final int ANY = Integer.MAX_VALUE;
+    static final Functions ALL = new Functions();
 
-    public @Nullable String toUpperCase(@Nullable Object text) {
-        return onText(text, given -> given.toUpperCase(Locale.ROOT));
+    private final Map<String, Definition> definitions = new TreeMap<>();
+
+    private record Definition(int fewest, int most, Function<List<Term>, Term> compiler) {}
+
+    /** The work of a function, on arguments of which none is NULL. */
+    @FunctionalInterface
+    interface Body {
+        @Nullable
+        Object on(Arguments arguments);
     }
 
-    public @Nullable String toLowerCase(@Nullable Object text) {
-        return onText(text, given -> given.toLowerCase(Locale.ROOT));
-    }
-
-    public @Nullable String trim(@Nullable Object text) {
-        return onText(text, String::strip);
-    }
-
-    public @Nullable Long length(@Nullable Object text) {
-        return onText(text, given -> given.codePoints().count());
-    }
-
-    public @Nullable Boolean isEmpty(@Nullable Object text) {
-        return onText(text, String::isEmpty);
-    }
-
-    public @Nullable Boolean contains(@Nullable Object text, @Nullable Object part) {
-        return onTexts(text, part, String::contains);
-    }
-
-    public @Nullable Boolean startsWith(@Nullable Object text, @Nullable Object part) {
-        return onTexts(text, part, String::startsWith);
-    }
-
-    public @Nullable Boolean endsWith(@Nullable Object text, @Nullable Object part) {
-        return onTexts(text, part, String::endsWith);
-    }
-
-    public @Nullable Boolean equalsIgnoreCase(@Nullable Object text, @Nullable Object other) {
-        return onTexts(text, other, String::equalsIgnoreCase);
-    }
-
-    public @Nullable Long indexOf(@Nullable Object text, @Nullable Object part) {
-        return onTexts(text, part, (whole, sought) -> position(whole, whole.indexOf(sought)));
-    }
-
-    public @Nullable Long lastIndexOf(@Nullable Object text, @Nullable Object part) {
-        return onTexts(text, part, (whole, sought) -> position(whole, whole.lastIndexOf(sought)));
-    }
-
-    public @Nullable String substring(@Nullable Object text, @Nullable Object start) {
-        return substring(text, start, Integer.MAX_VALUE);
-    }
-
-    /** A position outside the text counts as its nearer end, as in SQL. */
-    public @Nullable String substring(@Nullable Object text, @Nullable Object start, @Nullable Object end) {
-        if (text == null || start == null || end == null) {
-            return null;
+    /** The values that a function is called with. */
+    record Arguments(List<Object> values) {
+        boolean has(int at) {
+            return at < values.size();
         }
-        String whole = Operands.text(text);
-        int from = offset(whole, start);
-        return whole.substring(from, Math.max(from, offset(whole, end)));
+
+        Object get(int at) {
+            return values.get(at);
+        }
+
+        String text(int at) {
+            return Operands.text(get(at));
+        }
+
+        BigDecimal number(int at) {
+            return Operands.number(get(at));
+        }
+
+        int count(int at) {
+            return Operands.count(get(at));
+        }
     }
 
-    public @Nullable String replace(@Nullable Object text, @Nullable Object part, @Nullable Object replacement) {
-        if (text == null || part == null || replacement == null) {
-            return null;
-        }
-        String whole = Operands.text(text);
-        String sought = Operands.text(part);
-        String instead = Operands.text(replacement);
-        if (sought.isEmpty()) {
-            return whole;
-        }
-        long found = ((long) whole.length() - whole.replace(sought, "").length()) / sought.length();
-        Operands.requireRoom(whole.length() + found * (instead.length() - sought.length()));
-        return whole.replace(sought, instead);
+    private Functions() {
+        TextFunctions.addTo(this);
+        Patterns.addTo(this);
+        NumberFunctions.addTo(this);
+        DateFunctions.addTo(this);
+        define("coalesce ifnull nvl", 1, ANY, Operators::coalesce);
+        define(
+                "nullif",
+                2,
+                2,
+                terms -> new Term(terms.get(0).type(), images -> {
+                    Object value = terms.get(0).on(images);
+                    Object other = terms.get(1).on(images);
+                    return value != null && other != null && Operands.compare(value, other) == 0 ? null : value;
+                }));
+        define("min least", 2, ANY, terms -> extreme(terms, Operands::compare));
+        define("max greatest", 2, ANY, terms -> extreme(terms, (one, other) -> Operands.compare(other, one)));
+        define(
+                "drop",
+                0,
+                0,
+                terms -> new Term(null, images -> {
+                    throw new Dropped();
+                }));
     }
 
-    public @Nullable String text(@Nullable Object value) {
-        return onText(value, given -> given);
+    Set<String> names() {
+        return definitions.keySet();
     }
 
-    public @Nullable BigDecimal number(@Nullable Object value) {
-        if (value == null) {
-            return null;
+    Term call(String name, List<Term> arguments) {
+        Definition definition = definitions.get(name);
+        if (definition == null || arguments.size() < definition.fewest() || arguments.size() > definition.most()) {
+            throw new ScriptException(
+                    "calls " + name + " with the wrong number of arguments", "see docs/transforms.md");
         }
-        try {
-            if (value instanceof String text && text.length() > Operands.MOST_DIGITS) {
-                throw Operands.wrongKind(value, "a number");
+        return definition.compiler().apply(arguments);
+    }
+
+    /** Defines a function under each of some names, which spaces separate. */
+    void define(String names, int fewest, int most, Function<List<Term>, Term> compiler) {
+        Stream.of(names.split(" ")).forEach(name -> definitions.put(name, new Definition(fewest, most, compiler)));
+    }
+
+    /** Defines a function that gives NULL if any argument is NULL. */
+    void define(String names, int fewest, int most, ColumnType type, Body body) {
+        define(names, fewest, most, terms -> strict(type, terms, body));
+    }
+
+    static Term strict(@Nullable ColumnType type, List<Term> terms, Body body) {
+        return new Term(type, images -> {
+            List<Object> values = present(terms, images);
+            return values.size() < terms.size() ? null : body.on(new Arguments(values));
+        });
+    }
+
+    /** The values of those terms that are not NULL. */
+    static List<Object> present(List<Term> terms, Script.Images images) {
+        List<Object> values = new ArrayList<>(terms.size());
+        for (Term term : terms) {
+            Object value = term.on(images);
+            if (value != null) {
+                values.add(value);
             }
-            return Operands.number(Values.number(value instanceof String text ? text.strip() : value));
-        } catch (InvalidValueException notANumber) {
-            throw Operands.wrongKind(value, "a number");
         }
+        return values;
     }
 
-    public @Nullable BigDecimal abs(@Nullable Object number) {
-        return number == null ? null : Operands.number(number).abs();
-    }
-
-    public @Nullable BigDecimal floor(@Nullable Object number) {
-        return rounded(number, 0, RoundingMode.FLOOR);
-    }
-
-    public @Nullable BigDecimal ceil(@Nullable Object number) {
-        return rounded(number, 0, RoundingMode.CEILING);
-    }
-
-    public @Nullable BigDecimal round(@Nullable Object number) {
-        return round(number, 0);
-    }
-
-    public @Nullable BigDecimal round(@Nullable Object number, @Nullable Object places) {
-        return places == null ? null : rounded(number, Operands.count(places), RoundingMode.HALF_UP);
-    }
-
-    @Override
-    public @Nullable Object get(String name) {
-        return null;
-    }
-
-    @Override
-    public boolean has(String name) {
-        return false;
-    }
-
-    @Override
-    public void set(String name, Object value) {
-        throw new UnsupportedOperationException("scripts have no variables");
-    }
-
-    private static @Nullable BigDecimal rounded(@Nullable Object number, int places, RoundingMode mode) {
-        int bounded = Math.max(-Operands.MOST_DIGITS, Math.min(Operands.MOST_DIGITS, places));
-        return number == null ? null : Operands.number(number).setScale(bounded, mode);
-    }
-
-    private static <T> @Nullable T onText(@Nullable Object text, Function<String, T> function) {
-        return text == null ? null : function.apply(Operands.text(text));
-    }
-
-    private static <T> @Nullable T onTexts(
-            @Nullable Object one, @Nullable Object other, BiFunction<String, String, T> function) {
-        return other == null ? null : onText(one, text -> function.apply(text, Operands.text(other)));
-    }
-
-    private static long position(String text, int offset) {
-        return offset < 0 ? -1 : text.codePointCount(0, offset);
-    }
-
-    private static int offset(String text, Object position) {
-        int length = text.codePointCount(0, text.length());
-        return text.offsetByCodePoints(0, Math.max(0, Math.min(length, Operands.count(position))));
+    private static Term extreme(List<Term> terms, Comparator<Object> order) {
+        return new Term(
+                CommonType.of(Term.types(terms)),
+                images -> present(terms, images).stream().min(order).orElse(null));
     }
 }

@@ -1,7 +1,5 @@
 package io.rowcast.script;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rowcast.core.type.EdgeOfTime;
 import io.rowcast.core.type.InvalidValueException;
 import io.rowcast.core.type.TemporalType;
@@ -24,17 +22,11 @@ final class Operands {
 
     private Operands() {}
 
-    /** The value as one of those that columns decode to. JEXL narrows numbers when it looks for a function. */
-    static @Nullable Object decoded(@Nullable Object value) {
-        boolean narrowed = value instanceof Integer || value instanceof Short || value instanceof Byte;
-        return narrowed && value instanceof Number number ? (Object) number.longValue() : value;
-    }
-
     static BigDecimal number(Object value) {
         if (!(value instanceof Number) || (value instanceof Double real && !Double.isFinite(real))) {
             throw wrongKind(value, "a number");
         }
-        BigDecimal number = Values.number(requireNonNull(decoded(value)));
+        BigDecimal number = Values.number(value);
         if (number.precision() > MOST_DIGITS || Math.abs(number.scale()) > MOST_DIGITS) {
             throw new ScriptException("met a number of more than " + MOST_DIGITS + " digits", "round it sooner");
         }
@@ -53,7 +45,7 @@ final class Operands {
         if (value instanceof byte[]) {
             throw wrongKind(value, "text");
         }
-        return Values.text(requireNonNull(decoded(value)));
+        return Values.text(value);
     }
 
     static void requireRoom(long characters) {

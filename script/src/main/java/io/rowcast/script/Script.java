@@ -2,42 +2,60 @@ package io.rowcast.script;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.IntegerType;
+import java.time.DateTimeException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import org.apache.commons.jexl3.JexlBuilder;
-import org.apache.commons.jexl3.JexlEngine;
 import org.apache.commons.jexl3.JexlException;
 import org.apache.commons.jexl3.JexlFeatures;
 import org.apache.commons.jexl3.JexlInfo;
-import org.apache.commons.jexl3.JexlScript;
-import org.apache.commons.jexl3.introspection.JexlPermissions;
-import org.apache.commons.jexl3.introspection.JexlSandbox;
 import org.apache.commons.jexl3.parser.JexlNode;
 import org.apache.commons.jexl3.parser.Parser;
-import org.apache.commons.logging.impl.NoOpLog;
 import org.jspecify.annotations.Nullable;
 
-/** One expression over the columns of a row. Equal rows always give equal results. */
+/**
+ * One expression over the columns of a row. Equal inputs always give equal results.
+ *
+ * <p>JEXL only parses it. What runs is built from a closed list of operators and functions, with no reflection, so
+ * there is no class for a script to reach.
+ */
 public final class Script {
+    /** The result of a script that has called {@code drop()}. */
+    public static final Object DROPPED = new Object();
+
     private static final JexlFeatures FEATURES = JexlFeatures.createNone()
             .methodCall(true)
             .comparatorNames(true)
             // Without this, JEXL reads `a ? b : f(c)` as a call of f in the namespace b.
             .namespaceIdentifier(true);
     private static final JexlInfo ORIGIN = new JexlInfo("script", 1, 1);
-    private static final Functions FUNCTIONS = new Functions();
-    private static final JexlEngine ENGINE = engine();
 
-    private final JexlScript compiled;
-    private final List<Integer> positions;
-    private final @Nullable ColumnType type;
+    private final Term term;
+    private final Translation translation;
 
-    private Script(JexlScript compiled, List<Integer> positions, @Nullable ColumnType type) {
-        this.compiled = compiled;
-        this.positions = positions;
-        this.type = type;
+    /**
+     * What a script reads. Each image gives the decoded value of the column at a position, or null throughout if the
+     * change has no such image.
+     *
+     * @param row what bare column names stand for
+     */
+    public record Images(
+            IntFunction<@Nullable Object> row,
+            IntFunction<@Nullable Object> before,
+            IntFunction<@Nullable Object> after,
+            String dml) {}
+
+    private Script(Translation translation) {
+        this.translation = translation;
+        try {
+            JexlNode tree = new Parser(";").parse(ORIGIN, FEATURES, translation.jexl(), null);
+            term = new Terms(translation.variables()).ofScript(tree);
+        } catch (JexlException invalid) {
+            throw new ScriptException(
+                    "is not one valid expression",
+                    "check its brackets and operators; it cannot hold statements or assignments");
+        }
     }
 
     /**
@@ -46,76 +64,59 @@ public final class Script {
      * @throws ScriptException if it is not valid, or names an unknown column
      */
     public static Script compile(String text, List<Column> columns) {
-        Translation translation = new Translation(text, columns);
-        Map<String, ColumnType> parameters = translation.parameters();
-        try {
-            JexlNode tree = new Parser(";").parse(ORIGIN, FEATURES, translation.jexl(), null);
-            ColumnType type = new Checker(parameters).resultOf(tree);
-            JexlScript compiled = ENGINE.createScript(
-                    FEATURES, ORIGIN, translation.jexl(), parameters.keySet().toArray(String[]::new));
-            return new Script(compiled, translation.positions(), type);
-        } catch (JexlException invalid) {
+        Script script = compileForChange(text, columns);
+        if (script.readsChange() || script.mayDrop()) {
             throw new ScriptException(
-                    "is not one valid expression",
-                    "check its brackets and operators; it cannot hold statements or assignments");
+                    "uses old, new, dml or drop(), which only a column's rule can",
+                    "name the columns alone; the script is run on the old row and on the new one in turn");
         }
+        return script;
+    }
+
+    /** As {@link #compile}, but the script may also use {@code old.x}, {@code new.x}, {@code dml} and {@code drop()}. */
+    public static Script compileForChange(String text, List<Column> columns) {
+        return new Script(new Translation(text, columns));
     }
 
     /** A type that holds every result. Empty if the result is always NULL. */
     public Optional<ColumnType> type() {
-        return Optional.ofNullable(type);
+        return Optional.ofNullable(term.type() instanceof IntegerType ? new IntegerType(Long.SIZE) : term.type());
     }
 
     public boolean readsColumns() {
-        return !positions.isEmpty();
+        return translation.readsColumns();
+    }
+
+    /** Whether it uses {@code old}, {@code new} or {@code dml}, so that the row alone does not decide its result. */
+    public boolean readsChange() {
+        return translation.readsChange();
+    }
+
+    public boolean mayDrop() {
+        return translation.mayDrop();
     }
 
     /**
-     * Runs the script.
+     * Runs a script that reads one row.
      *
      * @param row gives the decoded value of the column at a position; it is asked only for those in the script
      * @return a decoded value, or null
      * @throws ScriptException if the script fails on these values
      */
     public @Nullable Object evaluate(IntFunction<@Nullable Object> row) {
-        @Nullable Object[] arguments = new Object[positions.size()];
-        for (int i = 0; i < arguments.length; i++) {
-            arguments[i] = row.apply(positions.get(i));
-        }
-        try {
-            return Operands.decoded(compiled.execute(FUNCTIONS, arguments));
-        } catch (JexlException failure) {
-            // JEXL's own message may quote values, so it is dropped.
-            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-                if (cause instanceof ScriptException known) {
-                    throw known;
-                }
-            }
-            throw new ScriptException("cannot work on values of these types", "check it against the columns' types");
-        }
+        return evaluateChange(new Images(row, row, row, ""));
     }
 
-    private static JexlEngine engine() {
-        JexlSandbox sandbox = new JexlSandbox(false);
-        sandbox.permissions(Functions.class.getName(), true, true, true)
-                .read("")
-                .write("")
-                .execute(Checker.functionNames().toArray(String[]::new));
-        return new JexlBuilder()
-                .permissions(new JexlPermissions.ClassPermissions(JexlPermissions.RESTRICTED, Functions.class))
-                .sandbox(sandbox)
-                .features(FEATURES)
-                .arithmetic(new ExactArithmetic())
-                .logger(new NoOpLog())
-                .strict(true)
-                .safe(false)
-                .silent(false)
-                .antish(false)
-                .cancellable(false)
-                .booleanLogical(true)
-                .debug(false)
-                // JEXL remembers the method that a call resolved to only when it has a cache.
-                .cache(16)
-                .create();
+    /** As {@link #evaluate}, but the result may be {@link #DROPPED}. */
+    public @Nullable Object evaluateChange(Images images) {
+        try {
+            return term.on(images);
+        } catch (Dropped dropped) {
+            return DROPPED;
+        } catch (DateTimeException | ArithmeticException outOfRange) {
+            // Their own messages may quote values.
+            throw new ScriptException(
+                    "met a date, time or number that it cannot work on", "test for that case with `condition ? a : b`");
+        }
     }
 }

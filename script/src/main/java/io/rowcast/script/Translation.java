@@ -2,9 +2,8 @@ package io.rowcast.script;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Names;
-import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.TextType;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,12 +13,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites a script into the JEXL that means what a DBA would expect of it.
  *
- * <p>Columns become parameters, so that any name will do, in backticks if need be. Numbers become exact, where JEXL
- * would read {@code 0.1} as a double and {@code 010} as octal. A method called on NULL gives NULL.
+ * <p>Columns become variables, so that any name will do, in backticks if need be. Numbers become exact, where JEXL
+ * would read {@code 0.1} as a double and {@code 010} as octal. Functions get a prefix, since JEXL reserves some of their names.
  */
 final class Translation {
     static final int LONGEST = 10_000;
@@ -28,18 +28,20 @@ final class Translation {
 
     private static final Pattern TOKEN = Pattern.compile("""
             (?<text> ' (?: [^'\\\\]++ | \\\\. )*+ ' | " (?: [^"\\\\]++ | \\\\. )*+ " )
-            | ` (?<quoted> (?: [^`]++ | `` )++ ) `
+            | (?: (?<image> (?i: old | new ) ) \\. )? ` (?<quoted> (?: [^`]++ | `` )++ ) `
             | (?<number> (?: \\d++ (?: \\.\\d++ )?+ | \\.\\d++ ) (?: [eE][+-]?\\d{1,3}+ )?+ ) (?! [\\w.] )
             | (?: \\??\\. \\s*+ )?+ (?<function> [A-Za-z]\\w*+ ) (?= \\s*+ \\( )
-            | (?<word> [\\p{L}_] [\\p{L}\\p{M}\\w$]*+ )
+            | (?: (?<wordImage> (?i: old | new ) ) \\. )? (?<word> [\\p{L}_] [\\p{L}\\p{M}\\w$]*+ ) (?! \\s*+ \\( )
             | (?<operator> [=!<>]= | && | \\|\\| | \\?\\? | [-+*%<>!?:,()] | / (?! [/*] ) )
             """, Pattern.COMMENTS | Pattern.DOTALL);
     private static final Set<String> KEYWORDS = Set.of("true", "false", "null", "and", "or", "not");
 
     private final List<Column> columns;
     private final StringBuilder jexl = new StringBuilder();
-    private final Map<String, ColumnType> parameters = new LinkedHashMap<>();
-    private final List<Integer> positions = new ArrayList<>();
+    private final Map<String, Term> variables = new LinkedHashMap<>();
+    private boolean readsColumns;
+    private boolean readsChange;
+    private boolean mayDrop;
     private int depth;
 
     Translation(String script, List<Column> columns) {
@@ -72,14 +74,21 @@ final class Translation {
         return jexl.toString();
     }
 
-    /** The parameters of {@link #jexl} in order, each with the type of its column. */
-    Map<String, ColumnType> parameters() {
-        return parameters;
+    /** What the variables of {@link #jexl} stand for. */
+    Map<String, Term> variables() {
+        return variables;
     }
 
-    /** Where each parameter's column stands in a row. */
-    List<Integer> positions() {
-        return positions;
+    boolean readsColumns() {
+        return readsColumns;
+    }
+
+    boolean readsChange() {
+        return readsChange;
+    }
+
+    boolean mayDrop() {
+        return mayDrop;
     }
 
     private String translate(Matcher token) {
@@ -88,11 +97,18 @@ final class Translation {
         if (KEYWORDS.contains(name.toLowerCase(Locale.ROOT))) {
             return typed.toLowerCase(Locale.ROOT);
         } else if (token.group("function") != null) {
-            return (typed.equals(name) ? "" : "?.") + known("function", name, Checker.functionNames());
+            String function = known("function", name, Functions.ALL.names());
+            mayDrop |= function.equals("drop");
+            return (typed.equals(name) ? "" : "?.") + "call_" + function;
+        } else if (typed.equalsIgnoreCase("dml")
+                && Names.find(typed, columns, Column::name).isEmpty()) {
+            readsChange = true;
+            variables.put("dml", new Term(TextType.UNLIMITED, Script.Images::dml));
+            return "dml";
         } else if (token.group("word") != null) {
-            return parameter(typed);
+            return column(token.group("wordImage"), token.group("word"));
         } else if (token.group("quoted") != null) {
-            return parameter(token.group("quoted").replace("``", "`"));
+            return column(token.group("image"), token.group("quoted").replace("``", "`"));
         } else if (token.group("number") != null) {
             return number(Operands.number(new BigDecimal(typed)));
         } else if (typed.equals("(")) {
@@ -108,14 +124,21 @@ final class Translation {
         return number.toPlainString() + (fitsLong ? "L" : "B");
     }
 
-    private String parameter(String typed) {
+    private String column(@Nullable String image, String typed) {
         List<String> names = columns.stream().map(Column::name).toList();
         int position = names.indexOf(known("column", typed, names));
-        String parameter = "column" + position;
-        if (parameters.put(parameter, columns.get(position).type()) == null) {
-            positions.add(position);
-        }
-        return parameter;
+        String prefix = image == null ? "column" : image.toLowerCase(Locale.ROOT);
+        Term.Evaluation read = switch (prefix) {
+            case "old" -> images -> images.before().apply(position);
+            case "new" -> images -> images.after().apply(position);
+            default -> images -> images.row().apply(position);
+        };
+        readsColumns = true;
+        readsChange |= image != null;
+        variables.put(
+                prefix + position,
+                new Term(CommonType.valuesOf(columns.get(position).type()), read));
+        return prefix + position;
     }
 
     private static String known(String kind, String typed, Collection<String> names) {

@@ -1,12 +1,16 @@
 package io.rowcast.transform;
 
 import io.rowcast.core.Column;
-import io.rowcast.core.Destination;
 import io.rowcast.core.Table;
+import io.rowcast.core.type.IntegerType;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A plan's columns matched with those of a real target table, and the key that finds its rows. */
 final class Binding {
@@ -23,25 +27,55 @@ final class Binding {
         this.target = target;
         this.checks = checks;
         plan.columns().forEach(this::match);
+        plan.generated().forEach(this::matchGenerated);
         key = chooseKey();
-        // After a misspelt column, these would only repeat the news.
-        if (checks.passed()) {
-            checkRequiredColumns();
-            checkKey();
-        }
     }
 
-    Destination destination() {
-        List<String> repeatable = written.entrySet().stream()
-                .filter(entry -> entry.getValue().repeatable().isPresent())
+    Plan plan() {
+        return plan;
+    }
+
+    Mapping mapping() {
+        return plan.mapping();
+    }
+
+    Map<String, PlannedColumn> written() {
+        return written;
+    }
+
+    List<String> key() {
+        return key;
+    }
+
+    List<String> names(Predicate<PlannedColumn> test) {
+        return written.entrySet().stream()
+                .filter(entry -> test.test(entry.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();
-        return new Destination(target, List.copyOf(written.keySet()), key, repeatable);
     }
 
-    /** In the order of the destination's columns. */
-    List<PlannedColumn> columns() {
-        return List.copyOf(written.values());
+    /** The columns that find a row. */
+    List<String> identity() {
+        return key.isEmpty() ? names(column -> column.repeatable().isPresent()) : key;
+    }
+
+    Optional<String> shareColumn() {
+        return plan.share().map(column -> spellings.get(column.name()));
+    }
+
+    /** The columns that an insert needs and does not get. */
+    List<Column> lacking() {
+        List<String> given = names(column -> column.on(Dml.INSERT).isPresent());
+        return target.columns().stream()
+                .filter(column -> column.needsValue() && !given.contains(column.name()))
+                .toList();
+    }
+
+    void refuseLacking() {
+        lacking()
+                .forEach(column -> refuse(
+                        name(column) + " is NOT NULL with no default, and an insert gives it no value",
+                        "add a rule for it under `columns`, or give the column a default"));
     }
 
     private void match(PlannedColumn planned) {
@@ -64,53 +98,87 @@ final class Binding {
         });
     }
 
+    private void matchGenerated(ColumnSettings generated) {
+        checks.targetColumn(target, generated.name(), generated.location())
+                .filter(column -> column.origin() == Column.Origin.PLAIN && column.expression() == null)
+                .ifPresent(column -> checks.refuse(
+                        generated.location(),
+                        name(column) + " is left to the target, which does not generate it",
+                        "make it an identity column, or give it a default"));
+    }
+
     private List<String> chooseKey() {
-        List<String> planned = Plan.names(plan.key());
-        if (!planned.isEmpty() && spellings.keySet().containsAll(planned)) {
-            return planned.stream().map(spellings::get).toList();
+        List<PlannedColumn> chosen = plan.key();
+        if (chosen.isEmpty() || !spellings.keySet().containsAll(Plan.names(chosen))) {
+            boolean usable =
+                    !mapping().into().audit() && names(PlannedColumn::canBeKey).containsAll(target.key());
+            chosen = usable
+                    ? plan.widened(target.key().stream().map(written::get).toList())
+                    : List.of();
+            new PlanChecks(plan, checks).checkKey(chosen);
         }
-        boolean ownKeyIsWritten =
-                target.key().stream().map(written::get).allMatch(column -> column != null && column.canBeKey());
-        return ownKeyIsWritten ? target.key() : List.of();
+        return Plan.names(chosen).stream()
+                .map(spellings::get)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
-    private void checkRequiredColumns() {
-        for (Column column : target.columns()) {
-            PlannedColumn planned = written.get(column.name());
-            if (column.needsValue()
-                    && (planned == null || planned.on(Dml.INSERT).isEmpty())) {
-                refuse(
-                        name(column) + " is NOT NULL with no default, and an insert gives it no value",
-                        "add a rule for it under `columns`, or give the column a default");
-            }
-        }
-    }
-
-    private void checkKey() {
-        if (!key.isEmpty()) {
+    void checkKey() {
+        IntoSettings into = mapping().into();
+        if (into.audit()) {
+            return;
+        } else if (!key.isEmpty()) {
+            checkTargetKey();
             return;
         }
-        Mapping mapping = plan.mapping();
-        IntoSettings into = mapping.into();
-        String fix = "mark the columns that identify a row with `key: true`, or name the source's under `key`";
         // A key that the target computes is not lost: the columns that it is computed from find the row.
-        if (!mapping.sourceKey().isEmpty() && plan.key().isEmpty()) {
+        if (!mapping().sourceKey().isEmpty() && plan.key().isEmpty()) {
             refuse(
-                    "the key of " + mapping.source().name() + " (" + String.join(", ", mapping.sourceKey())
-                            + ") is not copied to " + target.name() + ", and no other key finds its rows there",
+                    "the key of " + mapping().source().name() + " ("
+                            + String.join(", ", mapping().sourceKey()) + ") is not copied to " + target.name()
+                            + ", and no other key finds its rows there",
                     "copy the key, or mark the columns that identify a row with `key: true`");
         } else if (into.onInsert() == IntoSettings.OnInsert.UPSERT) {
-            refuse("`on_insert: upsert` needs a key, and " + target.name() + " has none", fix);
+            refuseKeyless("on_insert: upsert");
         } else if (into.onDelete() == IntoSettings.OnDelete.UPDATE) {
-            refuse("`on_delete: update` needs a key, and " + target.name() + " has none", fix);
-        } else if (written.values().stream()
-                .allMatch(column -> column.repeatable().isEmpty())) {
+            refuseKeyless("on_delete: update");
+        } else if (plan.adds() || plan.multiplied().isPresent()) {
+            refuseKeyless(plan.adds() ? "additive" : "multiply");
+        } else if (identity().isEmpty()) {
             refuse("no column of " + target.name() + " could find a row again", "copy at least one source column");
         }
     }
 
-    private void refuse(String what, String fix) {
-        checks.refuse(plan.mapping().into().location(), what, fix);
+    /** Rows that differ only in a column that the target's key lacks would collide there. */
+    private void checkTargetKey() {
+        if (target.key().isEmpty() || !key.containsAll(target.key())) {
+            return;
+        }
+        List<String> needed = new ArrayList<>(names(PlannedColumn::multiplies));
+        MappingSettings.Share share = mapping().share();
+        // Numbers repeat from one source to the next, where UUIDs and the like do not.
+        if (share != null
+                && share.added()
+                && target.key().stream()
+                        .allMatch(name -> Kinds.meant(target.column(name).type()) instanceof IntegerType)) {
+            shareColumn().ifPresent(needed::add);
+        }
+        needed.stream()
+                .filter(name -> !target.key().contains(name))
+                .forEach(name -> refuse(
+                        "the key of target table " + target.name() + " lacks column " + name
+                                + ", so rows that differ only in it would collide",
+                        "add the column to that key"));
+    }
+
+    private void refuseKeyless(String what) {
+        refuse(
+                "`" + what + "` needs a key, and " + target.name() + " has none",
+                "mark the columns that identify a row with `key: true`, or name the source's under `key`");
+    }
+
+    void refuse(String what, String fix) {
+        checks.refuse(mapping().into().location(), what, fix);
     }
 
     private String name(Column column) {

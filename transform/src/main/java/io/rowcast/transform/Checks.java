@@ -20,7 +20,10 @@ final class Checks {
     }
 
     void refuse(Location location, String what, String fix) {
-        Problem problem = location.problem(what, fix);
+        refuse(location.problem(what, fix));
+    }
+
+    void refuse(Problem problem) {
         if (told.add(problem)) {
             problems.accept(problem);
         }

@@ -9,40 +9,48 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * An entry of {@code columns}.
  *
  * @param rules the rule for each DML type that writes the column
  */
-public record ColumnSettings(String name, Map<Dml, Rule> rules, boolean key, Location location) {
-    private static final List<String> KINDS = List.of("copy", "const", "variable", "script");
-    private static final List<String> KEYS = List.of("copy", "const", "variable", "script", "column", "when", "key");
-    private static final List<String> UNSUPPORTED =
-            List.of("remove", "hash", "map", "lookup", "multiply", "additive", "type", "on_invalid");
+public record ColumnSettings(String name, Map<Dml, Rule> rules, boolean key, Fitting fitting, Location location) {
+    private static final List<String> KEYS = Stream.concat(
+                    Rules.KINDS.stream(), Stream.of("column", "default", "when", "key", "type", "on_invalid"))
+            .toList();
 
-    static ColumnSettings copy(String name, Location location) {
-        Rule copy = new Rule.Copy(name);
-        return new ColumnSettings(name, Map.of(Dml.INSERT, copy, Dml.UPDATE, copy, Dml.DELETE, copy), false, location);
+    static ColumnSettings of(String name, Rule rule, Location location) {
+        Map<Dml, Rule> rules = new EnumMap<>(Dml.class);
+        Stream.of(Dml.values()).forEach(dml -> rules.put(dml, rule));
+        return new ColumnSettings(name, rules, false, Fitting.EXACT, location);
     }
 
-    static ColumnSettings read(String name, Setting setting, boolean softDelete) {
+    static ColumnSettings read(String name, Setting setting, boolean deletesWrite) {
         Map<Dml, Rule> rules = new EnumMap<>(Dml.class);
         boolean key = false;
+        Fitting fitting = Fitting.EXACT;
         for (Setting item : setting.list()) {
             Set<Dml> when = Set.of(Dml.values());
             Rule rule;
             if (item.isMap()) {
-                Section section = item.section(KEYS, UNSUPPORTED);
-                rule = rule(name, section);
+                Section section = item.section(KEYS, List.of());
+                rule = Rules.read(name, section);
                 key |= section.optional("key").map(Setting::flag).orElse(false);
                 when = section.optional("when").map(ColumnSettings::when).orElse(when);
+                fitting = agreed(fitting, Fitting.read(section), item);
             } else {
                 rule = new Rule.Copy(item.name());
             }
-            if (!softDelete && when.equals(Set.of(Dml.DELETE))) {
+            if (when.size() < Dml.values().length && holdsForAllChanges(rule)) {
+                item.refuse("the rule of column " + name + " holds for every change", "remove `when`");
+            } else if (key && (rule instanceof Rule.Remove || rule instanceof Rule.Identity)) {
+                item.refuse(
+                        "column " + name + " is not written, so it cannot find a row",
+                        "move `key: true` to the columns that hold the source's key");
+            } else if (!deletesWrite && when.equals(Set.of(Dml.DELETE))) {
                 item.refuse(
                         "column " + name + " has a rule for deletes alone, but a delete writes no columns",
                         "set `on_delete: update`, or remove the rule");
@@ -56,37 +64,39 @@ public record ColumnSettings(String name, Map<Dml, Rule> rules, boolean key, Loc
                 }
             }
         }
-        return new ColumnSettings(name, rules, key, setting.location());
+        return new ColumnSettings(name, rules, key, fitting, setting.location());
+    }
+
+    boolean has(Class<? extends Rule> kind) {
+        return rules.values().stream().anyMatch(kind::isInstance);
+    }
+
+    /** The source columns, as they were typed, that the rules hash. */
+    Stream<String> hashed() {
+        return rules.values().stream()
+                .flatMap(rule -> rule instanceof Rule.Hash hash ? Stream.of(hash.column()) : Stream.empty());
+    }
+
+    private static boolean holdsForAllChanges(Rule rule) {
+        return rule instanceof Rule.Remove
+                || rule instanceof Rule.Identity
+                || rule instanceof Rule.Additive
+                || rule instanceof Rule.Multiply
+                || rule instanceof Rule.MultiplyByQuery;
+    }
+
+    private static Fitting agreed(Fitting earlier, Fitting given, Setting item) {
+        if (given.equals(Fitting.EXACT)) {
+            return earlier;
+        } else if (!earlier.equals(Fitting.EXACT) && !earlier.equals(given)) {
+            item.refuse(
+                    "the rules of one column differ in `type` or `on_invalid`",
+                    "give them on one rule; they hold for all");
+        }
+        return given;
     }
 
     private static Set<Dml> when(Setting setting) {
         return setting.list().stream().map(item -> item.choice(Dml.class)).collect(toSet());
-    }
-
-    private static Rule rule(String name, Section section) {
-        Optional<Setting> column = section.optional("column");
-        Rule rule = section.oneOf(KINDS)
-                .map(kind -> rule(
-                        kind, section.required(kind), column.map(Setting::name).orElse(name)))
-                .orElse(new Rule.Constant(null));
-        if (!(rule instanceof Rule.OldValue)) {
-            column.ifPresent(stray ->
-                    stray.refuse("`column` goes only with `variable: old_column_value`", "remove it, or use `copy`"));
-        }
-        return rule;
-    }
-
-    private static Rule rule(String kind, Setting value, String oldColumn) {
-        return switch (kind) {
-            case "copy" -> new Rule.Copy(value.name());
-            case "const" -> new Rule.Constant(value.literal());
-            case "script" -> new Rule.OfScript(value.name());
-            default -> {
-                Variable variable = value.choice(Variable.class, "batch_id", "batch_start_time", "source_catalog_name");
-                yield variable == Variable.OLD_COLUMN_VALUE
-                        ? new Rule.OldValue(oldColumn)
-                        : new Rule.OfVariable(variable);
-            }
-        };
     }
 }

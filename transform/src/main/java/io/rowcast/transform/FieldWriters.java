@@ -1,6 +1,7 @@
 package io.rowcast.transform;
 
-import io.rowcast.core.Column;
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
@@ -10,31 +11,95 @@ import io.rowcast.core.type.DecimalType;
 import io.rowcast.core.type.DynamicType;
 import io.rowcast.core.type.IntegerType;
 import io.rowcast.core.type.InvalidValueException;
+import io.rowcast.core.type.TextType;
+import io.rowcast.core.type.Values;
 import io.rowcast.script.Script;
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the writer of a value for a target column, doing beforehand all that does not depend on the row. */
-record FieldWriters(Table source, TableTransform.Context context) {
-    /** Throws {@link InvalidValueException} if the column can never take the value. */
-    FieldWriter of(Value value, Dml dml, Column target) {
-        ColumnType type = target.type();
-        if (value instanceof Value.Copied copied) {
-            return copy(Input::fields, copied.position(), copied.column().type(), type);
-        } else if (value instanceof Value.Old old) {
-            return dml == Dml.INSERT
-                    ? fixed(null, target)
-                    : copy(Input::oldFields, old.position(), old.column().type(), type);
-        } else if (value instanceof Value.Fixed fixed) {
-            return fixed(fixed.value(), target);
-        } else if (value instanceof Value.Scripted scripted) {
-            return script(scripted.script(), type);
-        }
-        return variable(((Value.Named) value).variable(), dml, target);
+final class FieldWriters {
+    private final Plan plan;
+    private final Table source;
+    private final TableTransform.Context context;
+    private final Checks checks;
+    private final Map<RowQuery, Lookup> lookups = new LinkedHashMap<>();
+
+    FieldWriters(Plan plan, TableTransform.Context context, Checks checks) {
+        this.plan = plan;
+        this.source = plan.mapping().source();
+        this.context = context;
+        this.checks = checks;
     }
 
-    private static FieldWriter copy(Function<Input, Fields> which, int position, ColumnType from, ColumnType to) {
-        if (to.takesUnchanged(from)) {
+    List<Lookup> lookups() {
+        return List.copyOf(lookups.values());
+    }
+
+    Lookup lookup(RowQuery query, int mostRows) {
+        return lookups.computeIfAbsent(query, unused -> new Lookup(query, mostRows, plan.mapping(), context, checks));
+    }
+
+    /** Throws {@link InvalidValueException} if the column can never take the value. */
+    FieldWriter of(Value value, Dml dml, Fitter fitter) {
+        fitter.check();
+        if (value instanceof Value.Copied copied) {
+            return copy(Input::fields, copied, fitter);
+        } else if (value instanceof Value.Old old) {
+            return dml == Dml.INSERT ? fixed(null, fitter) : copy(Input::oldFields, old.from(), fitter);
+        } else if (value instanceof Value.IfChanged changed) {
+            return ifChanged(changed.from(), dml, fitter);
+        } else if (value instanceof Value.Fixed fixed) {
+            return fixed(fixed.value(), fitter);
+        } else if (value instanceof Value.Scripted scripted) {
+            return script(scripted.script(), dml, fitter);
+        } else if (value instanceof Value.Hashed hashed) {
+            Hasher hasher = new Hasher(context.hashKey(), fitter.type());
+            return fitter.writer(input -> {
+                Object raw = hashed.from().in(input.fields());
+                return raw == null ? null : hasher.hash(raw);
+            });
+        } else if (value instanceof Value.Mapped mapped) {
+            return map(mapped, fitter);
+        } else if (value instanceof Value.Added added) {
+            return add(added.from(), dml, fitter);
+        } else if (value instanceof Value.LookedUp lookedUp) {
+            return lookUp(lookedUp, dml, fitter);
+        } else if (value instanceof Value.Named named) {
+            return variable(named.variable(), dml, fitter);
+        } else if (value instanceof Value.ColumnValue) {
+            plan.columnsToRows()
+                    .forEach(from -> Kinds.requirePossible(from.column().type(), fitter.type()));
+            return fitter.writer(input -> input.part().value());
+        } else if (value instanceof Value.Labelled labelled) {
+            labelled.labels().forEach(fitter::exactly);
+        } else if (value instanceof Value.Queried queried) {
+            lookup(queried.query(), Multiplier.MOST_ROWS)
+                    .type()
+                    .ifPresent(type -> Kinds.requirePossible(type, fitter.type()));
+        }
+        return fitter.writer(input -> input.part().label());
+    }
+
+    static FieldWriter fixed(@Nullable Object value, Fitter fitter) {
+        Fields field = Row.of(fitter.exactly(value)).fields();
+        return (input, row) -> row.copy(field, 0);
+    }
+
+    private static FieldWriter copy(Function<Input, Fields> which, Value.Copied copied, Fitter fitter) {
+        ColumnType from = copied.column().type();
+        ColumnType to = fitter.type();
+        int position = copied.position();
+        Kinds.requirePossible(from, to);
+        if (!fitter.fitting().equals(Fitting.EXACT)) {
+            return fitter.writer(input -> copied.in(which.apply(input)));
+        } else if (to.takesUnchanged(from)) {
             return (input, row) -> row.copy(which.apply(input), position);
         }
         return (input, row) -> {
@@ -43,45 +108,103 @@ record FieldWriters(Table source, TableTransform.Context context) {
         };
     }
 
-    private static FieldWriter fixed(@Nullable Object value, Column target) {
-        if (value == null && !target.nullable()) {
-            throw new InvalidValueException("NULL, and the column is NOT NULL");
-        }
-        Fields field =
-                Row.of(value == null ? null : target.type().encode(value)).fields();
-        return (input, row) -> row.copy(field, 0);
-    }
-
-    private FieldWriter script(Script script, ColumnType type) {
+    private static FieldWriter ifChanged(Value.Copied from, Dml dml, Fitter fitter) {
+        FieldWriter copy = copy(Input::fields, from, fitter);
+        int position = from.position();
         return (input, row) -> {
-            Object result = script.evaluate(position -> {
-                String text = input.fields().text(position);
-                return text == null
-                        ? null
-                        : source.columns().get(position).type().decode(text);
-            });
-            row.add(result == null ? null : type.encode(result));
+            boolean same = dml == Dml.UPDATE
+                    && Objects.equals(
+                            input.fields().text(position), input.oldFields().text(position));
+            (same ? FieldWriter.UNSET : copy).write(input, row);
         };
     }
 
-    private FieldWriter variable(Variable variable, Dml dml, Column target) {
-        String schema = source.name().schema();
+    private FieldWriter script(Script script, Dml dml, Fitter fitter) {
+        // Text also stands for a type that is unclear, and a dynamic column's type is only a hint.
+        if (source.columns().stream().noneMatch(column -> column.type() instanceof DynamicType)) {
+            script.type()
+                    .filter(type -> !(type instanceof TextType))
+                    .ifPresent(type -> Kinds.requirePossible(type, fitter.type()));
+        }
+        return fitter.writer(input -> {
+            Object result = script.evaluateChange(input.images(source.columns(), dml));
+            // The gate has stopped every row that is dropped, but for a truncate and an update that became another
+            // change.
+            return Script.DROPPED.equals(result) ? null : result;
+        });
+    }
+
+    private static FieldWriter map(Value.Mapped mapped, Fitter fitter) {
+        Map<String, Rule.Constant> values = mapped.map().values();
+        Rule.Constant otherwise = mapped.map().otherwise();
+        Stream.concat(values.values().stream(), Stream.ofNullable(otherwise))
+                .forEach(each -> fitter.exactly(each.value()));
+        boolean flags = Kinds.meant(mapped.from().column().type()) instanceof BooleanType;
+        return fitter.writer(input -> {
+            Object value = mapped.from().in(input.fields());
+            String text = value == null ? "null" : Kinds.canonical(value);
+            Rule.Constant found = values.get(text);
+            if (found == null && flags && (text.equals("0") || text.equals("1"))) {
+                found = values.get(Boolean.toString(text.equals("1")));
+            } else if (found == null && value instanceof BigDecimal number) {
+                found = values.get(number.toPlainString());
+            }
+            Rule.Constant result = found == null && value != null ? otherwise : found;
+            return result == null ? value : result.value();
+        });
+    }
+
+    /** Each image is fitted before the two are subtracted, so that rounding never builds up in a sum. */
+    private static FieldWriter add(Value.Copied from, Dml dml, Fitter fitter) {
+        ColumnType type = fitter.target().type();
+        if (!Kinds.isNumber(type)
+                && !(type instanceof DynamicType dynamic && dynamic.affinity() != DynamicType.Affinity.TEXT)) {
+            throw new InvalidValueException("a number to add, and the column holds no numbers");
+        }
+        Kinds.requirePossible(from.column().type(), fitter.type());
+        Function<Input, BigDecimal> amount = image -> {
+            String text = fitter.text(input -> Objects.requireNonNullElse(from.in(input.fields()), 0L), image);
+            return text == null ? BigDecimal.ZERO : Values.number(type.decode(text));
+        };
+        return (input, row) -> {
+            BigDecimal added = dml == Dml.DELETE ? BigDecimal.ZERO : amount.apply(input);
+            row.add((dml == Dml.INSERT ? added : added.subtract(amount.apply(input.former()))).toPlainString());
+        };
+    }
+
+    private FieldWriter lookUp(Value.LookedUp rule, Dml dml, Fitter fitter) {
+        Lookup lookup = lookup(rule.query(), 1);
+        lookup.type().ifPresent(type -> Kinds.requirePossible(type, fitter.type()));
+        Object otherwise = rule.otherwise().value();
+        if (otherwise != null) {
+            fitter.exactly(otherwise);
+        }
+        if (dml == Dml.DELETE) {
+            lookup.serveDeletes();
+        }
+        return fitter.writer(input -> {
+            List<@Nullable Object> results = lookup.results(requireNonNull(input.row()));
+            return results.isEmpty() ? otherwise : results.get(0);
+        });
+    }
+
+    private FieldWriter variable(Variable variable, Dml dml, Fitter fitter) {
         return switch (variable) {
-            case SYSTEM_DATE, SYSTEM_TIMESTAMP, SYSTEM_TIMESTAMP_UTC -> SystemTime.writer(variable, target.type());
-            case SOURCE_NODE_ID -> fixed(context.sourceId(), target);
-            case TARGET_NODE_ID -> fixed(context.targetId(), target);
-            case SOURCE_TABLE_NAME -> fixed(source.name().name(), target);
-            case SOURCE_SCHEMA_NAME -> fixed(schema.isEmpty() ? context.sourceSchema() : schema, target);
-            case SOURCE_DML_TYPE -> fixed(dml.name(), target);
-            case DELETE_INDICATOR_FLAG -> fixed(flag(dml == Dml.DELETE, target.type()), target);
-            case NULL -> fixed(null, target);
-            case OLD_COLUMN_VALUE -> throw new IllegalArgumentException("old_column_value is a rule of its own");
+            case SYSTEM_DATE, SYSTEM_TIMESTAMP, SYSTEM_TIMESTAMP_UTC -> SystemTime.writer(variable, Input::now, fitter);
+            case BATCH_START_TIME ->
+                SystemTime.writer(variable, input -> context.batch().get().start(), fitter);
+            case BATCH_ID -> {
+                Kinds.requirePossible(new IntegerType(Long.SIZE), fitter.type());
+                yield fitter.writer(input -> context.batch().get().id());
+            }
+            case SOURCE_DML_TYPE -> fixed(dml.name(), fitter);
+            case DELETE_INDICATOR_FLAG -> fixed(flag(dml == Dml.DELETE, Kinds.meant(fitter.type())), fitter);
+            default -> fixed(variable.constant(source.name(), context), fitter);
         };
     }
 
     private static Object flag(boolean set, ColumnType type) {
-        ColumnType meant = type instanceof DynamicType dynamic ? dynamic.suggested() : type;
-        if (meant instanceof BooleanType || meant instanceof IntegerType || meant instanceof DecimalType) {
+        if (type instanceof BooleanType || type instanceof IntegerType || type instanceof DecimalType) {
             return set;
         }
         return set ? "Y" : "N";

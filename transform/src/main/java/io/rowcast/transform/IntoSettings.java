@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table null for the source table's own name
  * @param copyOthers whether the source columns that {@code columns} neither names nor copies are copied too
+ * @param side null for that of the table
  */
 public record IntoSettings(
         @Nullable String table,
@@ -21,9 +22,12 @@ public record IntoSettings(
         boolean copyOthers,
         OnInsert onInsert,
         OnDelete onDelete,
+        boolean audit,
+        MappingSettings.@Nullable Side side,
         Location location) {
-    private static final List<String> KEYS = List.of("table", "columns", "other_columns", "on_insert", "on_delete");
-    private static final List<String> UNSUPPORTED = List.of("transform_at", "dn", "object_classes");
+    private static final List<String> KEYS =
+            List.of("table", "columns", "other_columns", "on_insert", "on_delete", "audit", "transform_at");
+    private static final List<String> UNSUPPORTED = List.of("dn", "object_classes");
 
     /** What a source insert becomes. */
     public enum OnInsert {
@@ -47,26 +51,35 @@ public record IntoSettings(
         OnDelete onDelete = section.optional("on_delete")
                 .map(value -> value.choice(OnDelete.class))
                 .orElse(OnDelete.DELETE);
+        boolean audit = section.optional("audit").map(Setting::flag).orElse(false);
+        for (String key : audit ? List.of("on_insert", "on_delete") : List.<String>of()) {
+            section.optional(key)
+                    .ifPresent(stray -> stray.refuse(
+                            "an audit table appends every change, so `" + key + "` has no meaning", "remove it"));
+        }
         List<ColumnSettings> columns = new ArrayList<>();
         section.optional("columns")
                 .map(Setting::named)
                 .orElse(Map.of())
-                .forEach((name, rules) -> columns.add(ColumnSettings.read(name, rules, onDelete == OnDelete.UPDATE)));
+                .forEach((name, rules) ->
+                        columns.add(ColumnSettings.read(name, rules, audit || onDelete == OnDelete.UPDATE)));
         Optional<String> others =
                 section.optional("other_columns").map(value -> value.word(List.of("copy"), List.of()));
         return new IntoSettings(
                 section.optional("table").map(Setting::name).orElse(null),
                 List.copyOf(columns),
-                columns.isEmpty() || others.isPresent(),
+                columns.stream().allMatch(column -> column.has(Rule.Remove.class)) || others.isPresent(),
                 section.optional("on_insert")
                         .map(value -> value.choice(OnInsert.class))
                         .orElse(OnInsert.INSERT),
                 onDelete,
+                audit,
+                MappingSettings.Side.read(section).orElse(null),
                 item.location());
     }
 
     static IntoSettings copyAll(@Nullable String table, Location location) {
-        return new IntoSettings(table, List.of(), true, OnInsert.INSERT, OnDelete.DELETE, location);
+        return new IntoSettings(table, List.of(), true, OnInsert.INSERT, OnDelete.DELETE, false, null, location);
     }
 
     /** Whether the target keeps rows that the source has deleted. */

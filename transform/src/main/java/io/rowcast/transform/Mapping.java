@@ -1,51 +1,153 @@
 package io.rowcast.transform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rowcast.config.Location;
+import io.rowcast.core.Change;
 import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
 import io.rowcast.core.Problem;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.type.TextType;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One source table on its way into one target table.
  *
  * @param sourceKey the source columns that identify a row, in the source's spelling; empty if there are none
+ * @param side where its lookups run
+ * @param tableMasks those of all the table's mappings, which messages and audit tables honour
  */
-public record Mapping(Table source, List<String> sourceKey, IntoSettings into, TableName targetName) {
-    /**
-     * The mappings of one source table, checked against its columns. One that has a problem is left out.
-     *
-     * @param key empty for the table's own key
-     * @param into empty for a copy of every column into a table of the same name
-     */
-    public static List<Mapping> of(
-            Table source, List<String> key, List<IntoSettings> into, Location location, Consumer<Problem> problems) {
+public record Mapping(
+        Table source,
+        List<String> sourceKey,
+        IntoSettings into,
+        TableName targetName,
+        MappingSettings.@Nullable Share share,
+        MappingSettings.Side side,
+        Masks tableMasks) {
+
+    /** The mappings of one source table, checked against its columns. One that has a problem is left out. */
+    public static List<Mapping> of(Table source, MappingSettings settings, Consumer<Problem> problems) {
         Checks checks = new Checks(problems);
-        List<String> sourceKey = key.isEmpty()
+        List<String> sourceKey = settings.key().isEmpty()
                 ? source.key()
-                : key.stream()
-                        .flatMap(name -> checks.sourceColumn(source, name, location).stream())
+                : settings.key().stream()
+                        .flatMap(name -> checks.sourceColumn(source, name, settings.location()).stream())
                         .map(Column::name)
                         .distinct()
                         .toList();
-        List<Mapping> mappings = (into.isEmpty() ? List.of(IntoSettings.copyAll(null, location)) : into)
-                .stream()
-                        .map(each -> new Mapping(source, sourceKey, each, targetName(source, each.table())))
-                        .filter(mapping -> Plan.of(mapping, problems).isPresent())
-                        .toList();
+        List<IntoSettings> items =
+                settings.into().isEmpty() ? List.of(IntoSettings.copyAll(null, settings.location())) : settings.into();
+        Masks masks = Masks.of(source, items);
+        List<Mapping> mappings = items.stream()
+                .map(item -> new Mapping(
+                        source,
+                        sourceKey,
+                        item,
+                        targetName(source, item),
+                        settings.share(),
+                        Objects.requireNonNullElse(item.side(), settings.side()),
+                        masks))
+                .filter(mapping -> Plan.of(mapping, problems).isPresent())
+                .toList();
         return checks.passed() ? mappings : List.of();
     }
 
-    public Mapping renamed(TableName name) {
-        return new Mapping(source, sourceKey, into, name);
+    public static List<Mapping> of(
+            Table source, List<String> key, List<IntoSettings> into, Location location, Consumer<Problem> problems) {
+        return of(source, new MappingSettings(key, into, null, MappingSettings.Side.SOURCE, location), problems);
     }
 
-    private static TableName targetName(Table source, @Nullable String typed) {
+    public Mapping renamed(TableName name) {
+        return new Mapping(source, sourceKey, into, name, share, side, tableMasks);
+    }
+
+    /** Changes when the rules do, and not when their lines move. */
+    public String fingerprint() {
+        List<Object> parts = new ArrayList<>(List.of(
+                source.name(),
+                sourceKey,
+                targetName.toString().toLowerCase(Locale.ROOT),
+                share == null ? "" : share.added() + share.column(),
+                side,
+                into.copyOthers(),
+                into.onInsert(),
+                into.onDelete(),
+                into.audit() ? tableMasks : ""));
+        into.columns().stream()
+                .sorted(Comparator.comparing(ColumnSettings::name))
+                .forEach(column -> parts.add(List.of(column.name(), column.rules(), column.key(), column.fitting())));
+        return UUID.nameUUIDFromBytes(parts.toString().getBytes(UTF_8)).toString();
+    }
+
+    /** The source columns that are hashed or removed. */
+    public Set<String> maskedColumns() {
+        return (into.audit() ? tableMasks : Masks.of(source, List.of(into))).all();
+    }
+
+    public boolean declaresShare() {
+        return share != null;
+    }
+
+    /** Whether it adds to some column, and beside those and its key writes only times and constants. */
+    public boolean onlyAdds() {
+        return Plan.of(this, problem -> {})
+                .filter(plan -> plan.adds()
+                        && plan.columns().stream()
+                                .allMatch(column -> column.adds()
+                                        || !column.readsRow()
+                                        || plan.key().contains(column)))
+                .isPresent();
+    }
+
+    /** Names a change for a message, by its table and key. A masked part of the key is shown as {@code ***}. */
+    public String describe(Change change) {
+        if (change instanceof Change.Insert insert) {
+            return describeRow(insert.after());
+        } else if (change instanceof Change.Update update) {
+            return describeRow(update.after());
+        }
+        return describeRow(change instanceof Change.Delete delete ? delete.before() : null);
+    }
+
+    String describeRow(@Nullable Row row) {
+        if (row == null) {
+            return "a truncate of table " + source.name();
+        }
+        Set<String> masked = tableMasks.all();
+        Fields fields = row.fields();
+        RowBuilder key = new RowBuilder();
+        List<Column> columns = new ArrayList<>();
+        for (int position : source.positions(sourceKey)) {
+            Column column = source.columns().get(position);
+            boolean hidden = masked.contains(column.name());
+            columns.add(hidden ? Column.of(column.name(), TextType.UNLIMITED, true) : column);
+            key.add(hidden ? "***" : fields.text(position));
+        }
+        return Destination.describe(
+                source.name(), columns, IntStream.range(0, columns.size()).toArray(), key.build());
+    }
+
+    private static TableName targetName(Table source, IntoSettings item) {
+        String typed = item.table();
         if (typed == null) {
-            return source.name();
+            return item.audit()
+                    ? new TableName(source.name().schema(), source.name().name() + "_audit")
+                    : source.name();
         }
         int dot = typed.indexOf('.');
         return dot > 0 && dot < typed.length() - 1

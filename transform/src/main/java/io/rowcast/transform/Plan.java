@@ -1,13 +1,11 @@
 package io.rowcast.transform;
 
+import io.rowcast.config.Location;
 import io.rowcast.core.Column;
 import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
-import io.rowcast.script.Script;
-import io.rowcast.script.ScriptException;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,13 +13,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** What a mapping writes, worked out from the source table alone. */
 final class Plan {
     private final Mapping mapping;
     private final List<PlannedColumn> columns = new ArrayList<>();
-    // The first plain copy of each source column, or the one under its own name.
+    private final List<ColumnSettings> generated = new ArrayList<>();
+    // For each source column, its plain copy (the one under its own name, or the first) or else its hash.
     private final Map<String, PlannedColumn> copies = new HashMap<>();
+    private Optional<PlannedColumn> share = Optional.empty();
 
     private Plan(Mapping mapping) {
         this.mapping = mapping;
@@ -31,12 +32,21 @@ final class Plan {
     static Optional<Plan> of(Mapping mapping, Consumer<Problem> problems) {
         Checks checks = new Checks(problems);
         Plan plan = new Plan(mapping);
-        mapping.into().columns().forEach(column -> plan.add(column, checks));
-        if (mapping.into().copyOthers()) {
+        IntoSettings into = mapping.into();
+        into.columns().forEach(column -> plan.add(column, checks));
+        if (into.copyOthers()) {
             plan.addOthers(checks);
         }
+        if (into.audit()) {
+            plan.addOwn("audit_id", new Rule.Identity(), into.location(), checks);
+            plan.addOwn("audit_event", new Rule.OfVariable(Variable.SOURCE_DML_TYPE), into.location(), checks);
+            plan.addOwn("audit_time", new Rule.OfVariable(Variable.SYSTEM_TIMESTAMP), into.location(), checks);
+        }
+        if (checks.passed() && mapping.share() != null) {
+            plan.addShare(mapping.share(), checks);
+        }
         if (checks.passed()) {
-            plan.check(checks);
+            new PlanChecks(plan, checks).run();
         }
         return checks.passed() ? Optional.of(plan) : Optional.empty();
     }
@@ -45,27 +55,86 @@ final class Plan {
         return mapping;
     }
 
+    /** Those that are written. */
     List<PlannedColumn> columns() {
         return columns;
     }
 
-    /** The {@code key: true} columns, or else the copies of the source key; empty if there are neither. */
-    List<PlannedColumn> key() {
-        List<PlannedColumn> marked = columns.stream().filter(PlannedColumn::key).toList();
-        return marked.isEmpty() ? copiesOf(mapping.sourceKey()).orElse(List.of()) : marked;
+    /** Those that the target fills itself. */
+    List<ColumnSettings> generated() {
+        return generated;
     }
 
-    /** The plain copies of these source columns, if each has one. */
+    Optional<PlannedColumn> share() {
+        return share;
+    }
+
+    Optional<PlannedColumn> multiplied() {
+        return columns.stream().filter(PlannedColumn::multiplies).findFirst();
+    }
+
+    /** The source columns that become rows. */
+    List<Value.Copied> columnsToRows() {
+        return multiplied().flatMap(column -> column.on(Dml.INSERT)).orElse(null) instanceof Value.Labelled labelled
+                ? labelled.columns()
+                : List.of();
+    }
+
+    boolean adds() {
+        return columns.stream().anyMatch(PlannedColumn::adds);
+    }
+
+    boolean mayDrop() {
+        return columns.stream()
+                .flatMap(column -> column.values().values().stream())
+                .anyMatch(value -> value instanceof Value.Scripted scripted
+                        && scripted.script().mayDrop());
+    }
+
+    /** The {@code key: true} columns, or else the copies of the source key; empty if there are neither. */
+    List<PlannedColumn> ownKey() {
+        if (mapping.into().audit()) {
+            return List.of();
+        }
+        List<PlannedColumn> marked = columns.stream().filter(PlannedColumn::key).toList();
+        return marked.stream().allMatch(PlannedColumn::multiplies)
+                ? copiesOf(mapping.sourceKey()).orElse(List.of())
+                : marked;
+    }
+
+    List<PlannedColumn> key() {
+        return widened(ownKey());
+    }
+
+    /** A key, with the share's column and the multiplied one. No key stays no key. */
+    List<PlannedColumn> widened(List<PlannedColumn> key) {
+        return key.isEmpty()
+                ? key
+                : Stream.concat(withShare(key).stream(), multiplied().stream())
+                        .distinct()
+                        .toList();
+    }
+
+    List<PlannedColumn> withShare(List<PlannedColumn> others) {
+        return Stream.concat(share.filter(column -> !others.contains(column)).stream(), others.stream())
+                .toList();
+    }
+
+    /** The plain or hashed copies of these source columns, if each has one. */
     Optional<List<PlannedColumn>> copiesOf(List<String> sourceColumns) {
         return copies.keySet().containsAll(sourceColumns)
                 ? Optional.of(sourceColumns.stream().map(copies::get).toList())
                 : Optional.empty();
     }
 
-    /** Whether every source column is copied under its own name, so that SQL which names them still holds. */
+    /** Whether every source column is copied as it is under its own name, so that SQL which names them still holds. */
     boolean keepsEveryName() {
         List<String> names = mapping.source().columnNames();
-        return copiesOf(names).map(Plan::names).equals(Optional.of(names));
+        return copiesOf(names)
+                .filter(all -> all.stream()
+                        .allMatch(column -> !column.hashes() && column.fitting().equals(Fitting.EXACT)))
+                .map(Plan::names)
+                .equals(Optional.of(names));
     }
 
     static List<String> names(List<PlannedColumn> columns) {
@@ -73,81 +142,71 @@ final class Plan {
     }
 
     private void add(ColumnSettings settings, Checks checks) {
-        // One value for each distinct rule, so that a script is compiled once and equals itself.
-        Map<Rule, Optional<Value>> resolved = new HashMap<>();
-        Map<Dml, Value> values = new EnumMap<>(Dml.class);
-        settings.rules()
-                .forEach((dml, rule) -> resolved.computeIfAbsent(rule, unused -> resolve(rule, settings, checks))
-                        .ifPresent(value -> values.put(dml, value)));
-        PlannedColumn column = new PlannedColumn(settings.name(), values, settings.key(), settings.location());
-        columns.add(column);
-        column.original().map(Column::name).ifPresent(original -> {
-            if (original.equals(column.name()) || !copies.containsKey(original)) {
-                copies.put(original, column);
-            }
-        });
+        if (settings.has(Rule.Remove.class)) {
+            checks.sourceColumn(mapping.source(), settings.name(), settings.location());
+        } else if (settings.has(Rule.Identity.class)) {
+            generated.add(settings);
+        } else {
+            PlannedColumn column = new Resolver(mapping, settings, checks).column();
+            columns.add(column);
+            column.standsFor()
+                    .map(Column::name)
+                    .ifPresent(original -> copies.merge(
+                            original,
+                            column,
+                            (first, next) ->
+                                    !next.hashes() && (first.hashes() || original.equals(next.name())) ? next : first));
+        }
     }
 
     private void addOthers(Checks checks) {
         Table source = mapping.source();
-        Set<Column> taken = new HashSet<>();
-        for (PlannedColumn column : columns) {
-            Names.find(column.name(), source.columns(), Column::name).ifPresent(taken::add);
-            column.original().ifPresent(taken::add);
-        }
-        source.columns().stream()
-                .filter(column -> !taken.contains(column))
-                .forEach(column ->
-                        add(ColumnSettings.copy(column.name(), mapping.into().location()), checks));
-    }
-
-    private Optional<Value> resolve(Rule rule, ColumnSettings settings, Checks checks) {
-        Table source = mapping.source();
-        if (rule instanceof Rule.Copy copy) {
-            return checks.sourceColumn(source, copy.column(), settings.location())
-                    .map(column -> new Value.Copied(column, source.columns().indexOf(column)));
-        } else if (rule instanceof Rule.OldValue old) {
-            return checks.sourceColumn(source, old.column(), settings.location())
-                    .map(column -> new Value.Old(column, source.columns().indexOf(column)));
-        } else if (rule instanceof Rule.Constant constant) {
-            return Optional.of(new Value.Fixed(constant.value()));
-        } else if (rule instanceof Rule.OfVariable named) {
-            return Optional.of(new Value.Named(named.variable()));
-        }
-        try {
-            return Optional.of(new Value.Scripted(Script.compile(((Rule.OfScript) rule).text(), source.columns())));
-        } catch (ScriptException invalid) {
-            checks.refuse(settings.location(), "for column " + settings.name() + ", " + invalid.what(), invalid.fix());
-            return Optional.empty();
-        }
-    }
-
-    private void check(Checks checks) {
         IntoSettings into = mapping.into();
-        List<PlannedColumn> key = key();
-        for (PlannedColumn column : key) {
-            if (!column.canBeKey()) {
-                checks.refuse(
-                        column.location(),
-                        "key column " + column.name() + " is not repeatable: an update or a delete would not give it"
-                                + " the value that the insert did, and so would not find the row",
-                        "give it one copy, const or script rule without `when`, or remove `key: true`");
+        Set<String> taken = new HashSet<>(Masks.of(source, List.of(into)).all());
+        into.columns()
+                .forEach(column -> Names.find(column.name(), source.columnNames(), name -> name)
+                        .ifPresent(taken::add));
+        taken.addAll(copies.keySet());
+        columnsToRows().forEach(from -> taken.add(from.column().name()));
+        Masks inherited = into.audit() ? mapping.tableMasks() : new Masks(Set.of(), Set.of());
+        for (String name : source.columnNames()) {
+            boolean hashed = inherited.hashed().contains(name);
+            if (!taken.contains(name) && (hashed || !inherited.removed().contains(name))) {
+                if (!hashed) {
+                    new PlanChecks(this, checks).checkHidesNoMask(source.column(name));
+                }
+                add(
+                        ColumnSettings.of(name, hashed ? new Rule.Hash(name) : new Rule.Copy(name), into.location()),
+                        checks);
             }
         }
-        if (checks.passed()
-                && !key.isEmpty()
-                && key.stream().flatMap(column -> column.repeatable().stream()).noneMatch(Value::readsRow)) {
+    }
+
+    private void addOwn(String name, Rule rule, Location location, Checks checks) {
+        if (Stream.concat(names(columns).stream(), generated.stream().map(ColumnSettings::name))
+                .anyMatch(name::equalsIgnoreCase)) {
             checks.refuse(
-                    key.get(0).location(),
-                    "every row of " + mapping.targetName() + " would have the same key",
-                    "add `key: true` to the columns that tell the rows apart");
+                    location,
+                    "Rowcast would add column " + name + " to " + mapping.targetName() + ", which has one already",
+                    "copy that one under another name; or, if it holds the source's external id, use `owner_column`");
+        } else {
+            add(ColumnSettings.of(name, rule, location), checks);
         }
-        if (into.onDelete() == IntoSettings.OnDelete.UPDATE
-                && columns.stream().allMatch(column -> column.onSoftDelete().isEmpty())) {
+    }
+
+    private void addShare(MappingSettings.Share declared, Checks checks) {
+        if (declared.added()) {
+            addOwn(declared.column(), new Rule.OfVariable(Variable.SOURCE_NODE_ID), declared.location(), checks);
+        }
+        share = Names.find(declared.column(), columns, PlannedColumn::name)
+                .or(() -> Names.find(declared.column(), copies.keySet(), name -> name)
+                        .map(copies::get))
+                .filter(column -> column.canBeKey() && !column.hashes() && !column.multiplies());
+        if (share.isEmpty() && checks.passed()) {
             checks.refuse(
-                    into.location(),
-                    "`on_delete: update` would change no column of " + mapping.targetName(),
-                    "add a rule such as {const: false, when: [delete]}, or use `on_delete: ignore`");
+                    declared.location(),
+                    "owner_column " + declared.column() + " is not a column that is copied to " + mapping.targetName(),
+                    "correct the name and copy the column, or use `origin_column` to add one");
         }
     }
 }

@@ -1,112 +1,258 @@
 package io.rowcast.transform;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
+import io.rowcast.core.RowException;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.type.InvalidValueException;
-import java.util.BitSet;
+import io.rowcast.script.ScriptException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which columns each kind of write sets, and builds the maker of its rows. */
 final class RowMakers {
-    private final Mapping mapping;
+    private final Binding binding;
+    private final TableWriters table;
     private final Destination destination;
-    private final List<PlannedColumn> columns;
     private final FieldWriters writers;
     private final Checks checks;
-    private final BitSet identity = new BitSet();
+    private final List<String> identity;
 
-    RowMakers(Mapping mapping, Binding binding, TableTransform.Context context, Checks checks) {
-        this.mapping = mapping;
-        this.destination = binding.destination();
-        this.columns = binding.columns();
-        this.writers = new FieldWriters(mapping.source(), context);
-        this.checks = checks;
-        IntStream.of(destination.identity()).forEach(identity::set);
+    /** Chooses the writer of a column that the mapping has rules for. */
+    @FunctionalInterface
+    private interface Choice {
+        FieldWriter of(PlannedColumn planned, Column target);
     }
 
-    Destination destination() {
-        return destination;
+    RowMakers(Binding binding, TableWriters table, Destination destination, FieldWriters writers, Checks checks) {
+        this.binding = binding;
+        this.table = table;
+        this.destination = destination;
+        this.writers = writers;
+        this.checks = checks;
+        this.identity = binding.identity();
     }
 
     /** Whether a source row is, byte for byte, the row that the target wants. */
     boolean passesThrough() {
-        List<Column> source = mapping.source().columns();
-        return source.size() == columns.size()
+        List<Column> source = binding.mapping().source().columns();
+        List<PlannedColumn> planned = List.copyOf(binding.written().values());
+        return !table.isShared()
+                && source.size() == planned.size()
                 && IntStream.range(0, source.size())
-                        .allMatch(at -> columns.get(at).original().equals(Optional.of(source.get(at)))
-                                && target(at)
+                        .allMatch(at -> planned.get(at).original().equals(Optional.of(source.get(at)))
+                                && planned.get(at).fitting().equals(Fitting.EXACT)
+                                && destination
+                                        .columns()
+                                        .get(at)
                                         .type()
                                         .takesUnchanged(source.get(at).type()));
     }
 
     RowMaker inserted() {
-        return maker(at -> {
+        return maker((planned, target) -> {
             // A row that comes back loses what its soft delete wrote, where a fresh row would have had NULL.
-            boolean cleared = columns.get(at).values().keySet().equals(Set.of(Dml.DELETE))
-                    && target(at).nullable()
-                    && target(at).expression() == null;
-            return cleared ? FieldWriter.NULL : writer(at, columns.get(at).on(Dml.INSERT), Dml.INSERT);
+            boolean cleared = planned.values().keySet().equals(Set.of(Dml.DELETE))
+                    && target.nullable()
+                    && target.expression() == null;
+            return cleared ? FieldWriter.NULL : writer(planned.on(Dml.INSERT), Dml.INSERT, planned, target);
         });
     }
 
-    RowMaker updated() {
-        return maker(at -> writer(at, columns.get(at).on(Dml.UPDATE), Dml.UPDATE));
+    /** Sets every column that has a rule for this DML type. */
+    RowMaker whole(Dml dml) {
+        return maker((planned, target) -> writer(planned.on(dml), dml, planned, target));
     }
 
-    /** Sets only the fields that find the row. */
-    RowMaker found() {
-        return maker(at -> identity.get(at) ? finder(at) : FieldWriter.UNSET);
+    /** The audit row of a truncate, which has only the columns that need no source row. */
+    RowMaker truncated() {
+        return maker((planned, target) -> {
+            Optional<Value> value = planned.on(Dml.DELETE)
+                    .filter(each -> !each.readsRow())
+                    .map(each -> each.equals(new Value.Named(Variable.SOURCE_DML_TYPE))
+                            ? new Value.Fixed("TRUNCATE")
+                            : each);
+            boolean isShare = binding.shareColumn().equals(Optional.of(target.name()));
+            return isShare ? share(target) : writer(value, Dml.DELETE, planned, target);
+        });
     }
 
-    RowMaker marked() {
-        return maker(at -> identity.get(at) ? finder(at) : marker(at));
+    /** Sets only the fields that find the row; without {@code part}, all the rows that one source row has made. */
+    RowMaker found(boolean part) {
+        return maker((planned, target) -> identity.contains(target.name()) && (part || !planned.multiplies())
+                ? finder(planned, target)
+                : FieldWriter.UNSET);
     }
 
-    RowMaker allMarked() {
-        return maker(this::marker);
+    /** Sets what a removal writes, and with {@code one} the fields that find the row. */
+    RowMaker removed(Removal removal, boolean one) {
+        List<String> owned = table.owned(binding);
+        return maker((planned, target) -> {
+            if (identity.contains(target.name())) {
+                return one ? finder(planned, target) : FieldWriter.UNSET;
+            }
+            Optional<Value> marker = planned.onSoftDelete();
+            Optional<Value> time = marker.filter(value ->
+                    value instanceof Value.Named named && named.variable().isTime());
+            Optional<Value> value = switch (removal) {
+                case MARK -> marker;
+                case SUBTRACT -> planned.adds() ? marker : time;
+                case CLEAR, RELEASE -> {
+                    boolean cleared = owned.contains(target.name()) && (removal == Removal.RELEASE || time.isEmpty());
+                    yield cleared ? Optional.of(new Value.Fixed(null)) : time;
+                }
+                case DELETE, IGNORE -> Optional.empty();
+            };
+            return writer(value, Dml.DELETE, planned, target);
+        });
     }
 
-    /** A column whose soft delete needs the deleted row, which a truncate does not have. */
-    Optional<PlannedColumn> obstacleToMarkingAll() {
-        return columns.stream()
-                .filter(column -> column.onSoftDelete().filter(Value::readsRow).isPresent())
-                .findFirst();
+    /** Finds a row by its key only if it bears a constant mark that no live row has. Empty if there is no such mark. */
+    Optional<RowMaker> markedAsDeleted() {
+        List<String> marks = binding.names(RowMakers::isMark);
+        return marks.isEmpty()
+                ? Optional.empty()
+                : Optional.of(maker((planned, target) -> identity.contains(target.name())
+                        ? finder(planned, target)
+                        : writer(
+                                planned.on(Dml.DELETE).filter(unused -> marks.contains(target.name())),
+                                Dml.DELETE,
+                                planned,
+                                target)));
     }
 
-    private FieldWriter finder(int at) {
-        return writer(at, columns.get(at).repeatable(), Dml.INSERT);
+    private static boolean isMark(PlannedColumn column) {
+        Value mark = column.values().get(Dml.DELETE);
+        if (mark instanceof Value.Named named) {
+            return column.values().size() == Dml.values().length
+                    && Set.copyOf(column.values().values()).size() == 1
+                    && (named.variable() == Variable.DELETE_INDICATOR_FLAG
+                            || named.variable() == Variable.SOURCE_DML_TYPE);
+        }
+        return mark instanceof Value.Fixed
+                && column.on(Dml.INSERT).isPresent()
+                && Stream.of(Dml.INSERT, Dml.UPDATE)
+                        .flatMap(dml -> column.on(dml).stream())
+                        .allMatch(live -> live instanceof Value.Fixed && !live.equals(mark));
     }
 
-    private FieldWriter marker(int at) {
-        return mapping.into().onDelete() == IntoSettings.OnDelete.UPDATE
-                ? writer(at, columns.get(at).onSoftDelete(), Dml.DELETE)
-                : FieldWriter.UNSET;
+    /** The {@code where} rows that between them pick every row of the mapping; none if that is the whole table. */
+    List<Row> scopes(Input nothing) {
+        List<String> constant = destination.isKeyed() || table.isShared() ? identity : List.of();
+        List<Row> scopes = new ArrayList<>();
+        List<Object> labels = binding.names(PlannedColumn::multiplies).stream()
+                .flatMap(name -> table.constants(binding, name).stream())
+                .toList();
+        for (Object label : labels.isEmpty() ? List.<Object>of("") : labels) {
+            scopes.add(maker((planned, target) -> {
+                        List<Object> values =
+                                constant.contains(target.name()) ? table.constants(binding, target.name()) : List.of();
+                        if (values.isEmpty()) {
+                            return share(target);
+                        }
+                        return writer(
+                                Optional.of(new Value.Fixed(planned.multiplies() ? label : values.get(0))),
+                                Dml.INSERT,
+                                planned,
+                                target);
+                    })
+                    .make(nothing));
+        }
+        return scopes.get(0).unset().cardinality() == destination.columns().size() ? List.of() : scopes;
     }
 
-    private FieldWriter writer(int at, Optional<Value> value, Dml dml) {
+    /** The {@code where} row of the merged rows that no mapping has a part in. */
+    Row vacant() {
+        RowBuilder row = new RowBuilder();
+        for (Column column : destination.columns()) {
+            if (destination.traits().occupancy().contains(column.name())) {
+                row.add(null);
+            } else {
+                row.addUnset();
+            }
+        }
+        return row.build();
+    }
+
+    /** Sets the share's column alone, to what the source row holds. */
+    RowMaker owner() {
+        return maker((planned, target) ->
+                binding.shareColumn().equals(Optional.of(target.name())) ? finder(planned, target) : FieldWriter.UNSET);
+    }
+
+    Multiplier multiplier() {
+        return binding.names(PlannedColumn::multiplies).stream()
+                .findFirst()
+                .<Multiplier>map(name -> {
+                    Value value = requireNonNull(binding.written().get(name))
+                            .on(Dml.INSERT)
+                            .orElseThrow();
+                    Multiplier multiplier = value instanceof Value.Queried queried
+                            ? Multiplier.of(writers.lookup(queried.query(), Multiplier.MOST_ROWS))
+                            : Multiplier.of((Value.Labelled) value);
+                    return row -> {
+                        try {
+                            return multiplier.partsOf(row);
+                        } catch (InvalidValueException cause) {
+                            throw failure(row, name, cause);
+                        }
+                    };
+                })
+                .orElse(Multiplier.NONE);
+    }
+
+    private FieldWriter share(Column target) {
+        String text = destination.traits().share().get(target.name());
+        return text == null ? FieldWriter.UNSET : (input, row) -> row.add(text);
+    }
+
+    private FieldWriter finder(PlannedColumn planned, Column target) {
+        return writer(planned.repeatable(), Dml.INSERT, planned, target);
+    }
+
+    private FieldWriter writer(Optional<Value> value, Dml dml, PlannedColumn planned, Column target) {
         try {
-            return value.map(given -> writers.of(given, dml, target(at))).orElse(FieldWriter.UNSET);
+            return value.map(given -> writers.of(given, dml, new Fitter(target, planned.fitting())))
+                    .orElse(FieldWriter.UNSET);
         } catch (InvalidValueException invalid) {
             checks.refuse(
-                    columns.get(at).location(),
-                    "the rule for column " + target(at).name() + " of target table " + destination.name() + " gives "
+                    planned.location(),
+                    "the rule for column " + target.name() + " of target table " + destination.name() + " gives "
                             + invalid.getMessage(),
                     "change the rule, or the column's type");
             return FieldWriter.UNSET;
         }
     }
 
-    private Column target(int at) {
-        return destination.columns().get(at);
+    private RowMaker maker(Choice choice) {
+        List<FieldWriter> fields = new ArrayList<>();
+        for (Column target : destination.columns()) {
+            PlannedColumn planned = binding.written().get(target.name());
+            fields.add(planned == null ? FieldWriter.UNSET : choice.of(planned, target));
+        }
+        return new RowMaker(
+                fields,
+                (row, at, cause) -> failure(row, destination.columns().get(at).name(), cause));
     }
 
-    private RowMaker maker(IntFunction<FieldWriter> writerAt) {
-        List<FieldWriter> fields =
-                IntStream.range(0, columns.size()).mapToObj(writerAt).toList();
-        return new RowMaker(mapping, destination, fields, writers.context().clock());
+    /** Names the row by its source key, since the target's may be the very value that failed. */
+    private RowcastException failure(@Nullable Row row, String column, RuntimeException cause) {
+        String what =
+                binding.mapping().describeRow(row) + ", column " + column + " of target table " + destination.name()
+                        + " (" + requireNonNull(binding.written().get(column)).location() + "): ";
+        return cause instanceof ScriptException script
+                ? new RowException(what + script.what(), script.fix())
+                : new RowException(
+                        what + "it cannot take " + cause.getMessage(),
+                        "change the target column to a type that holds the value, change the rule, or set `on_invalid`");
     }
 }

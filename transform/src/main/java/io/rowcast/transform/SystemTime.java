@@ -1,16 +1,16 @@
 package io.rowcast.transform;
 
 import io.rowcast.core.type.ColumnType;
-import io.rowcast.core.type.DynamicType;
 import io.rowcast.core.type.InvalidValueException;
 import io.rowcast.core.type.TemporalType;
+import java.time.Instant;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Function;
 
-/** Writes the present moment, in UTC, in the fullest form that a column holds. */
+/** Writes a moment, in UTC, in the fullest form that a column holds. */
 final class SystemTime {
     private static final OffsetDateTime LONGEST =
             OffsetDateTime.of(2000, 12, 31, 23, 59, 59, 999_999_999, ZoneOffset.UTC);
@@ -23,18 +23,15 @@ final class SystemTime {
     private SystemTime() {}
 
     /** Throws {@link InvalidValueException} if no form fits. */
-    static FieldWriter writer(Variable variable, ColumnType type) {
-        ColumnType meant = type instanceof DynamicType dynamic && dynamic.suggested() instanceof TemporalType suggested
-                ? suggested
-                : type;
+    static FieldWriter writer(Variable variable, Function<Input, Instant> moment, Fitter fitter) {
+        ColumnType meant = Kinds.meant(fitter.type()) instanceof TemporalType temporal ? temporal : fitter.type();
         for (Function<OffsetDateTime, Object> form : forms(variable, meant)) {
             for (long unit = MICROSECOND; unit <= SECOND; unit *= 10) {
                 int nanos = (int) unit;
                 Function<OffsetDateTime, Object> cut =
                         time -> form.apply(time.withNano(time.getNano() / nanos * nanos));
                 if (fits(meant, cut.apply(LONGEST))) {
-                    return (input, row) ->
-                            row.add(type.encode(cut.apply(input.now().atOffset(ZoneOffset.UTC))));
+                    return fitter.writer(input -> cut.apply(moment.apply(input).atOffset(ZoneOffset.UTC)));
                 }
             }
         }

@@ -3,104 +3,186 @@ package io.rowcast.transform;
 import io.rowcast.core.Change;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Problem;
-import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.core.Write;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.type.InvalidValueException;
 import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Turns one source table's changes into writes to one target table. One thread uses it at a time. */
 public final class TableTransform {
     private final Mapping mapping;
     private final Destination destination;
+    private final Clock clock;
+    private final BiConsumer<Change, Output> composer;
     private final boolean passesThrough;
-    private final boolean upserts;
-    private final RowMaker inserted;
-    private final RowMaker updated;
-    private final RowMaker found;
-    private final RowMaker marked;
-    private final RowMaker allMarked;
-    private final Optional<PlannedColumn> obstacleToMarkingAll;
+    private final List<Lookup> lookups;
+    private final Map<String, Long> replacements = new TreeMap<>();
 
     /**
-     * What the variables of a stream stand for.
+     * What the rules of a stream draw on.
      *
      * @param sourceId the source link's external id
      * @param sourceSchema the source link's own schema
+     * @param hashKey asked only once a value is hashed
+     * @param batch the batch whose change is being transformed
+     * @param addedToByOthers whether another stream has additive rules for a target table
      */
-    public record Context(String sourceId, String targetId, String sourceSchema, Clock clock) {}
+    public record Context(
+            String sourceId,
+            String targetId,
+            String sourceSchema,
+            String sourceCatalog,
+            Clock clock,
+            Supplier<byte[]> hashKey,
+            Queries source,
+            Queries target,
+            Supplier<Batch> batch,
+            Predicate<TableName> addedToByOthers) {
 
-    private TableTransform(Mapping mapping, RowMakers makers) {
-        this.mapping = mapping;
-        destination = makers.destination();
-        passesThrough = makers.passesThrough();
-        // A kept row may still be there when its key is inserted again.
-        upserts = destination.isKeyed()
-                && (mapping.into().onInsert() == IntoSettings.OnInsert.UPSERT
-                        || mapping.into().keepsDeletedRows());
-        inserted = makers.inserted();
-        updated = makers.updated();
-        found = makers.found();
-        marked = makers.marked();
-        allMarked = makers.allMarked();
-        obstacleToMarkingAll = makers.obstacleToMarkingAll();
+        /** What the variables {@code batch_id} and {@code batch_start_time} stand for. */
+        public record Batch(long id, Instant start) {}
+
+        /** For rules that need no hash key, query or batch. */
+        public Context(String sourceId, String targetId, String sourceSchema, Clock clock) {
+            this(
+                    sourceId,
+                    targetId,
+                    sourceSchema,
+                    "",
+                    clock,
+                    Context::absent,
+                    (sql, columns) -> absent(),
+                    (sql, columns) -> absent(),
+                    Context::absent,
+                    table -> false);
+        }
+
+        private static <T> T absent() {
+            throw RowcastException.setup("this stream has no hash key, queries or batches", "remove the rule");
+        }
     }
 
-    /** Fits a mapping to the target table as it is, or will be. Empty if it found a problem. */
+    private TableTransform(
+            Binding binding, TableWriters table, Destination destination, Context context, Checks checks) {
+        this.mapping = binding.mapping();
+        this.destination = destination;
+        this.clock = context.clock();
+        FieldWriters writers = new FieldWriters(binding.plan(), context, checks);
+        RowMakers makers = new RowMakers(binding, table, destination, writers, checks);
+        composer = mapping.into().audit()
+                ? new AuditWrites(binding, destination, makers)
+                : new RowWrites(binding, table, destination, makers, new Output(clock).input(null, null));
+        passesThrough = !mapping.declaresShare() && makers.passesThrough();
+        lookups = writers.lookups();
+    }
+
+    /**
+     * Fits all of a stream's mappings into one table to that table, as it is or will be.
+     *
+     * @return transforms that share one destination, in the order to load them in; none if there is a problem
+     */
+    public static List<TableTransform> bindAll(
+            List<Mapping> intoOneTable, Table target, Context context, Consumer<Problem> problems) {
+        Checks checks = new Checks(problems);
+        List<Binding> bindings = intoOneTable.stream()
+                .flatMap(mapping -> Plan.of(mapping, checks::refuse).stream())
+                .map(plan -> new Binding(plan, target, checks))
+                .toList();
+        TableWriters table = new TableWriters(bindings, target, context, checks);
+        // After a misspelt column, further checks would only repeat the news.
+        if (bindings.isEmpty() || !checks.passed()) {
+            return List.of();
+        }
+        table.check();
+        Destination destination = table.destination(share(bindings.get(0), target, context, checks));
+        List<TableTransform> transforms = table.inLoadOrder().stream()
+                .map(binding -> new TableTransform(binding, table, destination, context, checks))
+                .toList();
+        return checks.passed() ? transforms : List.of();
+    }
+
     public static Optional<TableTransform> bind(
             Mapping mapping, Table target, Context context, Consumer<Problem> problems) {
-        Checks checks = new Checks(problems);
-        return Plan.of(mapping, problems)
-                .map(plan -> new Binding(plan, target, checks))
-                .map(binding -> new TableTransform(mapping, new RowMakers(mapping, binding, context, checks)))
-                .filter(unused -> checks.passed());
+        return bindAll(List.of(mapping), target, context, problems).stream().findFirst();
+    }
+
+    private static Map<String, String> share(Binding binding, Table target, Context context, Checks checks) {
+        MappingSettings.Share share = binding.mapping().share();
+        if (share == null) {
+            return Map.of();
+        }
+        try {
+            String name = binding.shareColumn()
+                    .orElseThrow(() -> new InvalidValueException("written, since the target computes it"));
+            return Map.of(name, target.column(name).type().encode(context.sourceId()));
+        } catch (InvalidValueException invalid) {
+            checks.refuse(
+                    share.location(),
+                    "column " + share.column() + " of target table " + target.name() + " cannot hold the external id "
+                            + context.sourceId() + ": it would be " + invalid.getMessage(),
+                    "change the column, or the link's `external_id`");
+            return Map.of();
+        }
+    }
+
+    public Mapping mapping() {
+        return mapping;
     }
 
     public Destination destination() {
         return destination;
     }
 
+    /** Tells of the queries at the target that are not valid. Binding lets them pass, as their tables may be missing. */
+    public void checkQueries(Consumer<Problem> problems) {
+        Checks checks = new Checks(problems);
+        lookups.forEach(lookup -> lookup.check(checks));
+    }
+
     /**
-     * Hands on the write that a change asks for, if any.
+     * Hands on the writes that a change asks for, if any. It may be called again for the same change.
      *
-     * @throws RowcastException if a value does not fit its column, or a script fails
+     * @throws RowException if a value does not fit its column or a rule fails; no write has been handed on then
      */
     public void apply(Change change, Consumer<Write> writes) {
-        if (change instanceof Change.Insert insert) {
-            Row after = passesThrough ? insert.after() : inserted.make(insert.after(), null);
-            writes.accept(upserts ? new Write.Upsert(destination, after) : new Write.Insert(destination, after));
-        } else if (change instanceof Change.Update update) {
-            Row after = passesThrough ? update.after() : updated.make(update.after(), update.before());
-            writes.accept(new Write.Update(destination, find(update.before()), after));
-        } else if (mapping.into().onDelete() != IntoSettings.OnDelete.IGNORE) {
-            writes.accept(change instanceof Change.Delete delete ? delete(delete.before()) : truncate());
+        if (passesThrough && composer instanceof RowWrites rows) {
+            Write write = rows.unchanged(change, !mapping.into().keepsDeletedRows());
+            if (write != null) {
+                writes.accept(write);
+                return;
+            }
         }
+        Output output = new Output(clock);
+        composer.accept(change, output);
+        output.replaced().forEach(column -> replacements.merge(column, 1L, Long::sum));
+        output.writes().forEach(writes);
     }
 
-    private Row find(Row before) {
-        return passesThrough ? before : found.make(before, null);
+    /** Names a change's table and key for a message, with nothing that is masked. */
+    public String describe(Change change) {
+        return mapping.describe(change);
     }
 
-    private Write delete(Row before) {
-        return mapping.into().keepsDeletedRows()
-                ? new Write.Mark(destination, marked.make(before, before))
-                : new Write.Delete(destination, find(before));
+    /** How many values {@code on_invalid} has replaced in each target column since this was last called. */
+    public Map<String, Long> takeReplacements() {
+        Map<String, Long> taken = new TreeMap<>(replacements);
+        replacements.clear();
+        return taken;
     }
 
-    private Write truncate() {
-        if (!mapping.into().keepsDeletedRows()) {
-            return new Write.Truncate(destination);
-        }
-        if (obstacleToMarkingAll.isPresent()) {
-            PlannedColumn column = obstacleToMarkingAll.get();
-            throw RowcastException.stopped(
-                    "table " + mapping.source().name() + " was truncated, which gives no rows, but the delete rule of"
-                            + " column " + column.name() + " of target table " + destination.name()
-                            + " needs the deleted row",
-                    "at " + column.location() + ", use a const or a time for deletes until the truncate has passed");
-        }
-        return new Write.MarkAll(destination, allMarked.make(null, null));
+    List<Lookup> lookups() {
+        return lookups;
     }
 }

@@ -1,5 +1,7 @@
 package io.rowcast.transform;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Column;
 import io.rowcast.core.type.BooleanType;
 import io.rowcast.core.type.ColumnType;
@@ -13,50 +15,107 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The definition that a planned column should have in a table created for it. */
-final class WantedColumns {
-    private WantedColumns() {}
-
-    static Column of(PlannedColumn planned, boolean inKey, boolean keepFormulas) {
+/**
+ * The definitions that a plan's columns should have in a table created for it.
+ *
+ * @param queryTypes gives the type of a query's result
+ */
+record WantedColumns(Plan plan, Function<RowQuery, Optional<ColumnType>> queryTypes) {
+    /** With {@code alone}, every row of the table is one source row of this mapping, so the source's rules hold. */
+    Column of(PlannedColumn planned, boolean inKey, boolean alone) {
         Set<Value> values = new HashSet<>(planned.values().values());
-        if (values.size() > 1 || !(values.iterator().next() instanceof Value.Copied copied)) {
-            List<@Nullable ColumnType> types = new ArrayList<>();
-            planned.values().values().forEach(value -> types.add(typeOf(value)));
-            return Column.of(
-                    planned.name(), Objects.requireNonNullElse(CommonType.of(types), TextType.UNLIMITED), !inKey);
+        Value only = values.size() == 1 ? values.iterator().next() : null;
+        boolean exact = planned.fitting().isExact();
+        if (planned.fitting().type() != null || !(only instanceof Value.Copied copied)) {
+            boolean required = alone
+                    && exact
+                    && planned.standsFor().filter(source -> !source.nullable()).isPresent();
+            return Column.of(planned.name(), type(planned), !inKey && !required);
         }
         Column source = copied.column();
-        boolean alwaysWritten = planned.repeatable().isPresent();
+        boolean alwaysWritten = alone && planned.repeatable().isPresent();
         boolean keepsOrigin = alwaysWritten
+                && (source.origin() == Column.Origin.PLAIN || plan.generated().isEmpty())
                 && (source.origin() != Column.Origin.COMPUTED
-                        || (keepFormulas && source.name().equals(planned.name())));
+                        || (plan.keepsEveryName() && source.name().equals(planned.name())));
         return new Column(
                 planned.name(),
                 source.type(),
                 source.declared(),
-                !inKey && (source.nullable() || !alwaysWritten),
+                !inKey && (source.nullable() || !alwaysWritten || !exact),
                 keepsOrigin ? source.origin() : Column.Origin.PLAIN,
                 keepsOrigin ? source.expression() : null);
     }
 
-    /** Null for a value that is always NULL. */
-    private static @Nullable ColumnType typeOf(Value value) {
-        if (value instanceof Value.Copied copied) {
-            return copied.column().type();
-        } else if (value instanceof Value.Old old) {
-            return old.column().type();
-        } else if (value instanceof Value.Scripted scripted) {
-            return scripted.script().type().orElse(null);
-        } else if (value instanceof Value.Fixed fixed) {
-            return typeOfConstant(fixed.value());
+    static Column generated(ColumnSettings settings) {
+        ColumnType type = Objects.requireNonNullElse(settings.fitting().type(), new IntegerType(Long.SIZE));
+        return new Column(settings.name(), type, "", false, Column.Origin.COUNTER, null);
+    }
+
+    /** One column for what two mappings write. */
+    static Column common(Column one, Column other) {
+        return one.type().equals(other.type())
+                ? one
+                : Column.of(
+                        one.name(), requireNonNull(CommonType.of(List.of(one.type(), other.type()))), one.nullable());
+    }
+
+    private ColumnType type(PlannedColumn planned) {
+        List<@Nullable ColumnType> types = new ArrayList<>();
+        planned.values().values().forEach(value -> addTypes(value, types));
+        if (planned.fitting().type() != null) {
+            return planned.fitting().type();
+        } else if (planned.values().values().stream().allMatch(Value.Hashed.class::isInstance)) {
+            return Hasher.WHOLE;
         }
-        return switch (((Value.Named) value).variable()) {
+        return Objects.requireNonNullElse(CommonType.of(types), TextType.UNLIMITED);
+    }
+
+    /** Adds null for a value that is always NULL. */
+    private void addTypes(Value value, List<@Nullable ColumnType> types) {
+        if (value instanceof Value.Copied copied) {
+            types.add(copied.column().type());
+        } else if (value instanceof Value.Old old) {
+            addTypes(old.from(), types);
+        } else if (value instanceof Value.IfChanged changed) {
+            addTypes(changed.from(), types);
+        } else if (value instanceof Value.Added added) {
+            // A sum outgrows its terms.
+            ColumnType term = Kinds.meant(added.from().column().type());
+            types.add(term instanceof IntegerType ? new IntegerType(Long.SIZE) : DecimalType.UNLIMITED);
+        } else if (value instanceof Value.Scripted scripted) {
+            types.add(scripted.script().type().orElse(null));
+        } else if (value instanceof Value.Fixed fixed) {
+            types.add(typeOfConstant(fixed.value()));
+        } else if (value instanceof Value.Mapped mapped) {
+            Rule.Constant otherwise = mapped.map().otherwise();
+            mapped.map().values().values().forEach(each -> types.add(typeOfConstant(each.value())));
+            types.add(otherwise == null ? mapped.from().column().type() : typeOfConstant(otherwise.value()));
+        } else if (value instanceof Value.LookedUp lookedUp) {
+            types.add(queryTypes.apply(lookedUp.query()).orElse(TextType.UNLIMITED));
+            types.add(typeOfConstant(lookedUp.otherwise().value()));
+        } else if (value instanceof Value.Queried queried) {
+            types.add(queryTypes.apply(queried.query()).orElse(TextType.UNLIMITED));
+        } else if (value instanceof Value.Labelled labelled) {
+            labelled.labels().forEach(label -> types.add(typeOfConstant(label)));
+        } else if (value instanceof Value.ColumnValue) {
+            plan.columnsToRows().forEach(from -> addTypes(from, types));
+        } else {
+            types.add(value instanceof Value.Named named ? typeOfVariable(named.variable()) : Hasher.WHOLE);
+        }
+    }
+
+    private static @Nullable ColumnType typeOfVariable(Variable variable) {
+        return switch (variable) {
             case SYSTEM_DATE -> TemporalType.DATE;
-            case SYSTEM_TIMESTAMP -> TemporalType.INSTANT;
+            case SYSTEM_TIMESTAMP, BATCH_START_TIME -> TemporalType.INSTANT;
             case SYSTEM_TIMESTAMP_UTC -> TemporalType.TIMESTAMP;
+            case BATCH_ID -> new IntegerType(Long.SIZE);
             case NULL -> null;
             default -> TextType.UNLIMITED;
         };

@@ -109,7 +109,8 @@ abstract class Fixture {
         return writes(transform, change).stream()
                 .map(write -> write.toString()
                         .replaceAll("\\[destination=\\w+|]$", "")
-                        .replaceFirst(", (before|after)=", " ")
+                        .replace("where=null", "where=all")
+                        .replaceFirst(", (before|after|where)=", " ")
                         .replace(", after=", " -> ")
                         .replace('\t', '|'))
                 .collect(joining("; "));

@@ -37,7 +37,7 @@ class TableTransformTest extends Fixture {
         assertThat(((Write.Insert) writes(copy, INSERT).get(0)).after()).isSameAs(ADA);
         assertThat(((Write.Update) writes(copy, UPDATE).get(0)).before()).isSameAs(ADA);
         assertThat(((Write.Delete) writes(copy, DELETE).get(0)).before()).isSameAs(ADA);
-        assertThat(shown(copy, TRUNCATE)).isEqualTo("Truncate");
+        assertThat(shown(copy, TRUNCATE)).isEqualTo("Truncate all");
     }
 
     @Test
@@ -45,9 +45,11 @@ class TableTransformTest extends Fixture {
         TableTransform patient = bind(CUSTOMER, PATIENT);
 
         assertThat(shown(patient, INSERT)).isEqualTo("Upsert 7|Ada|Ada King|" + NOW + "|" + NOW + "|t");
-        assertThat(shown(patient, UPDATE)).isEqualTo("Update 7|\\U|\\U|\\U|\\U|\\U -> 8|A\\tda|\\N|\\U|" + NOW + "|t");
+        assertThat(shown(patient, UPDATE))
+                .isEqualTo(
+                        "Truncate 8|\\U|\\U|\\U|\\U|f; Update 7|\\U|\\U|\\U|\\U|\\U -> 8|A\\tda|\\N|\\U|" + NOW + "|t");
         assertThat(shown(patient, DELETE)).isEqualTo("Mark 7|\\U|\\U|\\U|" + NOW + "|f");
-        assertThat(shown(patient, TRUNCATE)).isEqualTo("MarkAll \\U|\\U|\\U|\\U|" + NOW + "|f");
+        assertThat(shown(patient, TRUNCATE)).isEqualTo("MarkAll all -> \\U|\\U|\\U|\\U|" + NOW + "|f");
         assertThat(patient.destination().repeatablePartOf(Row.of("0", "1", "2", "3", "4", "5")))
                 .isEqualTo(Row.of("0", "1", "2", "5"));
     }

@@ -101,10 +101,16 @@ class TargetSchemaTest extends Fixture {
     }
 
     @Test
-    void twoMappingsMayNotShareATable() {
-        wanted("both", "both");
+    void twoMappingsWantOneTableWithTheColumnsOfBoth() {
+        List<Table> tables = wanted("both", "both");
 
-        assertThat(problems).singleElement().asString().contains("both would be written twice");
+        assertThat(tables).hasSize(1);
+        assertThat(tables.get(0).columnNames())
+                .containsExactly("id", "first_name", "last_name", "email", "customer_id", "twice");
+        assertThat(tables.get(0).columns())
+                .filteredOn(column -> !column.nullable())
+                .extracting(Column::name)
+                .containsExactly("id");
     }
 
     private List<Table> wanted(String customerInto, String visitInto) {

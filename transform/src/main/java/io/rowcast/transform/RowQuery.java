@@ -1,0 +1,65 @@
+package io.rowcast.transform;
+
+import io.rowcast.config.Location;
+import io.rowcast.core.NamedSql;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.Queries;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The SQL of a {@code lookup} or {@code multiply} rule, with the source column of each of its parameters. */
+record RowQuery(NamedSql sql, List<Value.Copied> parameters, MappingSettings.Side side, Location location) {
+    /** Throws a {@link RowcastException} of kind SETUP, with the rule's place, if the query cannot serve. */
+    Queries.Query prepare(TableTransform.Context context) {
+        boolean atTarget = side == MappingSettings.Side.TARGET;
+        Queries.Query query;
+        try {
+            query = (atTarget ? context.target() : context.source())
+                    .prepare(sql, parameters.stream().map(Value.Copied::column).toList());
+        } catch (RowcastException invalid) {
+            if (invalid.kind() != RowcastException.Kind.SETUP) {
+                throw invalid;
+            }
+            throw refusal(
+                    "the query cannot run at the " + (atTarget ? "target: " : "source: ")
+                            + invalid.problems().get(0).what(),
+                    "correct it, or choose the other side with `transform_at`");
+        }
+        if (query.columns().size() != 1) {
+            throw refusal("the query gives " + query.columns().size() + " columns", "select just one");
+        }
+        return query;
+    }
+
+    /** Prepares the query, or tells why not. A failure at the target is passed over if it is {@code excused}. */
+    Optional<Queries.Query> check(TableTransform.Context context, boolean excused, Checks checks) {
+        try {
+            return Optional.of(prepare(context));
+        } catch (RowcastException invalid) {
+            if (invalid.kind() != RowcastException.Kind.SETUP) {
+                throw invalid;
+            } else if (!excused || side == MappingSettings.Side.SOURCE) {
+                invalid.problems().forEach(checks::refuse);
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** Whether it may read this table of the target, which is taken to be so if it holds the name as a word. */
+    boolean readsAtTarget(TableName table) {
+        return side == MappingSettings.Side.TARGET && mentions(sql.with(at -> " "), table.name());
+    }
+
+    static boolean mentions(String sql, String word) {
+        int flags = Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CHARACTER_CLASS;
+        return Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)", flags)
+                .matcher(sql)
+                .find();
+    }
+
+    private RowcastException refusal(String what, String fix) {
+        return RowcastException.setup(List.of(location.problem(what, fix)));
+    }
+}
