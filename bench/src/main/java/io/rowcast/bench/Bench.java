@@ -31,10 +31,13 @@ public final class Bench implements Callable<Integer> {
         BULK,
         LOAD,
         OVERHEAD,
-        LATENCY
+        LATENCY,
+        ROUTING
     }
 
-    @Parameters(paramLabel = "WORKLOAD", description = "idle, backlog, bulk, load, overhead or latency; default: all")
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            description = "idle, backlog, bulk, load, overhead, latency or routing; default: all")
     List<Workload> workloads = new ArrayList<>();
 
     @Option(names = "--runs", paramLabel = "N", description = "runs to take the median of; default: 3")
@@ -91,7 +94,7 @@ public final class Bench implements Callable<Integer> {
         return failed ? 3 : results.stream().allMatch(Result::met) ? 0 : 1;
     }
 
-    private static List<Result> measure(Workload workload, Rig rig) {
+    private List<Result> measure(Workload workload, Rig rig) {
         return switch (workload) {
             case IDLE -> new Drain(rig).idle();
             case BACKLOG -> new Drain(rig).measure("backlog", new Accounts(rig));
@@ -99,6 +102,7 @@ public final class Bench implements Callable<Integer> {
             case LOAD -> new Load(rig).measure();
             case OVERHEAD -> new Overhead(rig).measure();
             case LATENCY -> new Latency(rig).measure();
+            case ROUTING -> new Routing(runs, scale).measure();
         };
     }
 

@@ -162,7 +162,28 @@ class PipeRouterTest {
         assertThat(sent)
                 .hasSize(5001)
                 .containsSequence("I line 1,site4321", "I member 1,site4321", "I line 1,site4322");
-        assertThat(PipeRouter.bytesHeld(pipe.folder, "down", "shop")).isBetween(100_000L, 300_000L);
+        assertThat(PipeRouter.bytesHeld(pipe.folder, "down", "shop")).isBetween(10_000L * 10, 10_000L * 60);
+    }
+
+    @Test
+    void aBatchLargerThanTheBuffersIsCountedAndReadWhole() {
+        pipe.start("member: {route: {column: site}}", "north", "south");
+        String wide = "x".repeat(100_000);
+        pipe.commit(IntStream.range(0, 400)
+                .mapToObj(i -> "I member " + i + wide + (i % 2 == 0 ? ",north" : ",south"))
+                .toArray(String[]::new));
+        pipe.commit("I member 1,north");
+        pipe.route();
+        pipe.open("member: {route: {column: site}}", "north", "south");
+
+        assertThat(pipe.router.batchesAfter("north", 0, 1))
+                .map(Journal.Batch::changes)
+                .containsExactly(200L);
+        assertThat(pipe.sent("north", 0))
+                .map(change -> change.replace(wide, ""))
+                .hasSize(201)
+                .startsWith("I member 0,north", "I member 2,north")
+                .endsWith("I member 398,north", "I member 1,north");
     }
 
     @Test

@@ -1,158 +1,150 @@
 package io.rowcast.store;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import java.nio.ByteBuffer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjLongConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one target's view of a range of batches: its own parts and the shared ones, as {@link PartWriter} left them. */
-final class PartReader {
-    private static final long END = Long.MAX_VALUE;
-    private static final String PAGE = " FROM part WHERE target = ? AND (last, id) > (?, ?) ORDER BY last, id";
-    private static final String RUNS_ONLY = "SELECT id, first, last, runs, x'', x''" + PAGE;
-    private static final String WHOLE = "SELECT id, first, last, runs, marks, payload" + PAGE;
+/** Reads one target's view of the batches after {@code after}, up to {@code last}: its own parts and the shared ones. */
+record PartReader(Segments segments, int target, long after, long last) {
+    private static final int END = Integer.MAX_VALUE;
 
-    private final SqliteFile file;
-    private final long after;
-    private final long last;
-    private final Lane own;
-    private final Lane shared;
+    private @Nullable Segment next(@Nullable Segment previous) {
+        return after >= last
+                ? null
+                : segments.next(after, previous)
+                        .filter(segment -> segment.batch(0) <= last)
+                        .orElse(null);
+    }
 
-    private record Part(ByteBuffer runs, ByteBuffer marks, ByteBuffer payload) {}
-
-    PartReader(SqliteFile file, String externalId, long after, long last, Predicate<String> mayHaveParts) {
-        this.file = file;
-        this.after = after;
-        this.last = last;
-        own = new Lane(externalId, mayHaveParts.test(externalId));
-        shared = new Lane(PartWriter.EVERYONE, mayHaveParts.test(PartWriter.EVERYONE));
+    private boolean isWanted(long batch) {
+        return batch > after && batch <= last;
     }
 
     List<Journal.Batch> batches(int limit) {
         List<Journal.Batch> batches = new ArrayList<>();
-        List<Lane> lanes = List.of(own, shared);
-        lanes.forEach(lane -> lane.nextRun(RUNS_ONLY));
-        while (batches.size() < limit && Math.min(own.batch, shared.batch) != END) {
-            long number = Math.min(own.batch, shared.batch);
-            long bytes = 0;
-            long changes = 0;
-            long oldestMillis = 0;
-            for (Lane lane : lanes) {
-                for (; lane.batch == number; lane.nextRun(RUNS_ONLY)) {
-                    bytes += lane.bytes;
-                    changes += lane.changes;
-                    oldestMillis = lane.oldestMillis;
+        // The last one found may go on in the next segment, so one more is looked for.
+        for (Segment segment = next(null); segment != null && batches.size() <= limit; segment = next(segment)) {
+            ByteBuffer own = runs(segment, target);
+            ByteBuffer shared = runs(segment, Segment.EVERYONE);
+            while (own.hasRemaining() || shared.hasRemaining()) {
+                int index = Math.min(nextInt(own), nextInt(shared));
+                long changes = 0;
+                long bytes = 0;
+                for (ByteBuffer runs : List.of(own, shared)) {
+                    if (nextInt(runs) == index) {
+                        runs.getInt();
+                        changes += runs.getInt();
+                        bytes += runs.getLong();
+                    }
+                }
+                if (changes > 0 && isWanted(segment.batch(index))) {
+                    add(batches, new Journal.Batch(segment.batch(index), bytes, changes, segment.oldest(index)));
                 }
             }
-            if (number > after && changes > 0) {
-                batches.add(new Journal.Batch(number, bytes, changes, Instant.ofEpochMilli(oldestMillis)));
+            if (batches.size() == limit && (limit == 0 || batches.get(limit - 1).number() < segment.lastBatch())) {
+                break;
             }
         }
-        return batches;
+        return batches.subList(0, Math.min(limit, batches.size()));
+    }
+
+    private static void add(List<Journal.Batch> batches, Journal.Batch more) {
+        int end = batches.size() - 1;
+        if (end >= 0 && batches.get(end).number() == more.number()) {
+            Journal.Batch begun = batches.get(end);
+            batches.set(
+                    end,
+                    new Journal.Batch(
+                            more.number(),
+                            begun.bytes() + more.bytes(),
+                            begun.changes() + more.changes(),
+                            more.oldest()));
+        } else {
+            batches.add(more);
+        }
+    }
+
+    private ByteBuffer runs(Segment segment, int of) {
+        Segment.Place place = segment.placeOf(of);
+        return ByteBuffer.wrap(segments.read(segment, place.runs(), (int) (place.end() - place.runs())));
+    }
+
+    private static int nextInt(ByteBuffer buffer) {
+        return buffer.hasRemaining() ? buffer.getInt(buffer.position()) : END;
     }
 
     void read(Map<Long, Table> wanted, ObjLongConsumer<Change> receiver) {
-        own.nextMark(wanted);
-        shared.nextMark(wanted);
-        while (Math.min(own.batch, shared.batch) != END) {
-            int order = own.batch == shared.batch
-                    ? Long.compare(own.step, shared.step)
-                    : Long.compare(own.batch, shared.batch);
-            Lane lane = order <= 0 ? own : shared;
-            if (lane.change != null && lane.batch > after) {
-                receiver.accept(lane.change, lane.batch);
-            }
-            lane.nextMark(wanted);
-            if (order == 0) {
-                shared.nextMark(wanted);
+        for (Segment segment = next(null); segment != null; segment = next(segment)) {
+            Lane own = new Lane(segments, segment, target, wanted);
+            Lane shared = new Lane(segments, segment, Segment.EVERYONE, wanted);
+            while (Math.min(own.step, shared.step) != END) {
+                Lane lane = own.step <= shared.step ? own : shared;
+                if (lane.batch > last) {
+                    return;
+                } else if (lane.change != null && lane.batch > after) {
+                    receiver.accept(lane.change, lane.batch);
+                }
+                if (own.step == shared.step) {
+                    shared.advance();
+                }
+                lane.advance();
             }
         }
     }
 
-    /** A place in one target's parts. They are fetched a page at a time, so a slow receiver holds no connection. */
-    private final class Lane {
-        private final String target;
-        private final Deque<Part> page = new ArrayDeque<>();
+    /** A place in one part, which is read a slice at a time. */
+    private static final class Lane {
+        private final Segments segments;
+        private final Segment segment;
+        private final Map<Long, Table> wanted;
         private final Deque<Change> decoded = new ArrayDeque<>();
-        private boolean more;
-        private long fetchedBatch = after;
-        private long fetchedId = Long.MAX_VALUE;
-        private Part part = new Part(ByteBuffer.allocate(0), ByteBuffer.allocate(0), ByteBuffer.allocate(0));
-
+        private final long end;
+        private long offset;
+        private ByteBuffer marks = ByteBuffer.allocate(0);
+        private int step;
         private long batch;
-        private long bytes;
-        private long oldestMillis;
-        private int changes;
-        private int marksLeft;
-        private long step;
         private @Nullable Change change;
 
-        Lane(String target, boolean more) {
-            this.target = target;
-            this.more = more;
+        Lane(Segments segments, Segment segment, int target, Map<Long, Table> wanted) {
+            this.segments = segments;
+            this.segment = segment;
+            this.wanted = wanted;
+            Segment.Place place = segment.placeOf(target);
+            offset = place.slices();
+            end = place.runs();
+            advance();
         }
 
-        void nextRun(String sql) {
-            if (!part.runs().hasRemaining()) {
-                if (page.isEmpty() && more) {
-                    more = file.query(sql, this::fetch, target, fetchedBatch, fetchedId);
-                }
-                if (page.isEmpty()) {
-                    batch = END;
+        void advance() {
+            if (!marks.hasRemaining()) {
+                if (offset == end) {
+                    step = END;
                     return;
                 }
-                part = page.remove();
+                marks = ByteBuffer.wrap(readWithLength());
+                Payload.read(readWithLength(), wanted, decoded::add);
             }
-            long number = part.runs().getLong();
-            batch = number > last ? END : number;
-            bytes = part.runs().getLong();
-            oldestMillis = part.runs().getLong();
-            changes = part.runs().getInt();
-            marksLeft = part.runs().getInt();
+            step = marks.getInt();
+            batch = segment.batch(marks.getInt());
+            change = wanted.containsKey((long) marks.getInt()) ? decoded.remove() : null;
         }
 
-        /** Gives whether there may be another page. */
-        private boolean fetch(ResultSet rows) throws SQLException {
-            for (long size = 0; size < PartWriter.FULL_BYTES; ) {
-                if (!rows.next() || rows.getLong(2) > last) {
-                    return false;
-                }
-                fetchedId = rows.getLong(1);
-                fetchedBatch = rows.getLong(3);
-                Part next = new Part(
-                        ByteBuffer.wrap(rows.getBytes(4)),
-                        ByteBuffer.wrap(rows.getBytes(5)),
-                        ByteBuffer.wrap(rows.getBytes(6)));
-                page.add(next);
-                size += (long) next.runs().capacity()
-                        + next.marks().capacity()
-                        + next.payload().capacity();
+        private byte[] readWithLength() {
+            int length = ByteBuffer.wrap(segments.read(segment, offset, Integer.BYTES))
+                    .getInt();
+            offset += (long) Integer.BYTES + length;
+            if (length < 0 || offset > end) {
+                throw RowcastException.broken("a part in the router's file is damaged");
             }
-            return true;
-        }
-
-        void nextMark(Map<Long, Table> wanted) {
-            if (marksLeft == 0) {
-                nextRun(WHOLE);
-            }
-            if (batch != END) {
-                if (part.marks().position() == 0) {
-                    Payload.read(part.payload().array(), wanted, decoded::add);
-                }
-                marksLeft--;
-                step = part.marks().getLong();
-                change = wanted.containsKey((long) part.marks().getInt()) ? decoded.remove() : null;
-            }
+            return segments.read(segment, offset - length, length);
         }
     }
 }

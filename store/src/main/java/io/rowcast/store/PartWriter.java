@@ -2,120 +2,100 @@ package io.rowcast.store;
 
 import io.rowcast.core.Change;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts changes into parts, one open for each target and one that all share.
+ * Sorts changes into a part for each target and one that all share, and stores them a {@link Segment} at a time.
  *
- * <p>A part may span batches, so that many targets and small batches do not mean a stored row for each change. It has a
- * {@link Payload}; a <em>mark</em> for each change, with its step and table; and a <em>run</em> for each batch, with its
- * totals. A target reads its own parts and the shared ones, merged by batch and step. Where both have a step its own
- * counts, which is how "everyone but these" costs no more than "these".
+ * <p>A target reads its own part and the shared one, merged by step. Where both have a step its own counts, which is how
+ * "everyone but these" costs no more than "these".
  */
 public final class PartWriter {
-    /** The target of the shared parts. An external id is never blank. */
-    static final String EVERYONE = "";
-    /** The table of a mark that has no change, and only hides the shared one. */
-    static final int NO_TABLE = -1;
-
-    static final int FULL_BYTES = 256 << 10;
-    private static final int MARK_BYTES = Long.BYTES + Integer.BYTES;
-    private static final int RUN_BYTES = 3 * Long.BYTES + 2 * Integer.BYTES;
-    private static final int EMPTY_PART_BYTES = 4608;
-    private static final long MOST_BYTES =
+    private static final int SLICE_BYTES = 256 << 10;
+    private static final int ENTRY_WEIGHT = 192;
+    private static final long MOST_WEIGHT =
             Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private final SqliteFile file;
-    private final Set<String> targets;
-    private final Map<String, Long> newest;
-    private final Map<String, Part> open = new HashMap<>();
-    private long held;
-    private long batch;
-    private long oldestMillis;
-    private long step;
+    private final Map<String, Integer> targets;
+    private final Consumer<Segment> stored;
+    private final Map<Integer, List<Entry>> parts = new HashMap<>();
+    private final List<Journal.Batch> batches = new ArrayList<>();
+    private final Payload payload = new Payload();
+    private final ByteBuffer chunk = ByteBuffer.allocate(Segment.CHUNK_BYTES);
+    private final ByteBuffer number = ByteBuffer.allocate(Integer.BYTES);
+    private long weight;
+    private int step;
     private boolean stepIsShared;
+    private long segmentId;
+    private long offset;
 
-    PartWriter(SqliteFile file, Set<String> targets, Map<String, Long> newest) {
+    /** {@code count} is what the entry adds to the changes that the shared part has counted. */
+    private record Entry(
+            int step,
+            int batch,
+            int table,
+            int count,
+            int bytes,
+            @Nullable Change change) {}
+
+    PartWriter(SqliteFile file, Map<String, Integer> targets, Consumer<Segment> stored) {
         this.file = file;
         this.targets = targets;
-        this.newest = newest;
+        this.stored = stored;
     }
 
-    public void begin(Journal.Batch next) {
-        batch = next.number();
-        oldestMillis = next.oldest().toEpochMilli();
+    public void begin(Journal.Batch batch) {
+        if (parts.isEmpty()) {
+            batches.clear();
+        }
+        batches.add(batch);
+        weight += ENTRY_WEIGHT;
     }
 
     /** Starts a step, in which each target gets at most one change: {@code forEveryone}, unless it is given its own. */
     public void step(long table, @Nullable Change forEveryone) {
-        step++;
+        if (weight >= MOST_WEIGHT) {
+            flush();
+        }
+        step = parts.isEmpty() ? 0 : step + 1;
         stepIsShared = false;
         if (forEveryone != null) {
-            add(EVERYONE, table, forEveryone);
+            add(Segment.EVERYONE, table, forEveryone);
             stepIsShared = true;
         }
     }
 
     /** Gives a target its own change for this step, or none at all. An id that no target has is passed over. */
     public void give(String externalId, long table, @Nullable Change change) {
-        if ((change != null || stepIsShared) && targets.contains(externalId)) {
-            add(externalId, table, change);
+        Integer target = targets.get(externalId);
+        if (target != null && (change != null || stepIsShared)) {
+            add(target, table, change);
         }
     }
 
-    private void add(String target, long table, @Nullable Change change) {
-        Part part = open.get(target);
-        if (part == null) {
-            part = new Part();
-            open.put(target, part);
-            held += EMPTY_PART_BYTES;
-        }
-        held += part.add(table, change);
-        if (held >= MOST_BYTES) {
-            flush();
-        } else if (part.size >= FULL_BYTES) {
-            store(target, part);
-            open.remove(target);
-            held -= EMPTY_PART_BYTES + part.size;
-        }
+    private void add(Integer target, long table, @Nullable Change change) {
+        int bytes = bytesOf(change);
+        int count = (change == null ? 0 : 1) - (stepIsShared ? 1 : 0);
+        parts.computeIfAbsent(target, unused -> new ArrayList<>())
+                .add(new Entry(
+                        step,
+                        batches.size() - 1,
+                        change == null ? Segment.NO_TABLE : Math.toIntExact(table),
+                        count,
+                        bytes,
+                        change));
+        weight += (long) ENTRY_WEIGHT + bytes;
     }
 
-    void flush() {
-        new TreeMap<>(open).forEach(this::store);
-        open.clear();
-        held = 0;
-    }
-
-    private void store(String target, Part part) {
-        part.endRun();
-        file.update(
-                "INSERT INTO part (target, first, last, runs, marks, payload) VALUES (?, ?, ?, ?, ?, ?)",
-                target,
-                part.first,
-                part.last,
-                written(part.runs),
-                written(part.marks),
-                part.payload.take());
-        newest.put(target, part.last);
-    }
-
-    private static byte[] written(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.position()];
-        buffer.get(0, bytes);
-        return bytes;
-    }
-
-    private static ByteBuffer withRoom(ByteBuffer buffer, int bytes) {
-        return buffer.remaining() >= bytes
-                ? buffer
-                : ByteBuffer.allocate(2 * buffer.capacity()).put(buffer.flip());
-    }
-
-    private static int bytesOf(Change change) {
+    private static int bytesOf(@Nullable Change change) {
         if (change instanceof Change.Insert insert) {
             return insert.after().storedSize();
         } else if (change instanceof Change.Update update) {
@@ -124,55 +104,92 @@ public final class PartWriter {
         return change instanceof Change.Delete delete ? delete.before().storedSize() : 0;
     }
 
-    private final class Part {
-        private final Payload payload = new Payload();
-        private final long first = batch;
-        private ByteBuffer marks = ByteBuffer.allocate(16 * MARK_BYTES);
-        private ByteBuffer runs = ByteBuffer.allocate(4 * RUN_BYTES);
-        private long size;
-        private long last = -1;
-        private long runOldestMillis;
-        private long runBytes;
-        private int runMarks;
-        private int runChanges;
-
-        /** Gives the bytes by which the part grew. */
-        long add(long table, @Nullable Change change) {
-            long before = size;
-            if (last != batch) {
-                endRun();
-                last = batch;
-                runOldestMillis = oldestMillis;
-                size += RUN_BYTES;
-            }
-            marks = withRoom(marks, MARK_BYTES)
-                    .putLong(step)
-                    .putInt(change == null ? NO_TABLE : Math.toIntExact(table));
-            runMarks++;
-            // The shared part has counted the change that this one replaces.
-            runChanges += (change == null ? 0 : 1) - (stepIsShared ? 1 : 0);
-            size += MARK_BYTES;
-            if (change != null) {
-                int bytes = bytesOf(change);
-                payload.add(table, change);
-                runBytes += bytes;
-                size += bytes;
-            }
-            return size - before;
+    void flush() {
+        if (!parts.isEmpty()) {
+            store();
+            batches.subList(0, batches.size() - 1).clear();
+            parts.clear();
         }
+        weight = 0;
+    }
 
-        void endRun() {
-            if (runMarks > 0) {
-                runs = withRoom(runs, RUN_BYTES)
-                        .putLong(last)
-                        .putLong(runBytes)
-                        .putLong(runOldestMillis)
-                        .putInt(runChanges)
-                        .putInt(runMarks);
-            }
-            runBytes = 0;
-            runChanges = 0;
-            runMarks = 0;
+    private void store() {
+        ByteBuffer numbers = ByteBuffer.allocate(batches.size() * Segment.BATCH_BYTES);
+        batches.forEach(
+                batch -> numbers.putLong(batch.number()).putLong(batch.oldest().toEpochMilli()));
+        segmentId = file.query(
+                "INSERT INTO segment VALUES (NULL, ?, 0, ?, x'') RETURNING id",
+                rows -> rows.next() ? rows.getLong(1) : 0,
+                batches.get(batches.size() - 1).number(),
+                numbers.array());
+        offset = 0;
+        ByteBuffer directory = ByteBuffer.allocate(parts.size() * Segment.PLACE_BYTES);
+        for (Map.Entry<Integer, List<Entry>> part : new TreeMap<>(parts).entrySet()) {
+            directory.putInt(part.getKey()).putLong(offset);
+            writeSlices(part.getValue());
+            directory.putLong(offset);
+            writeRuns(part.getValue());
+            directory.putLong(offset);
         }
+        storeChunk();
+        file.update("UPDATE segment SET bytes = ?, directory = ? WHERE id = ?", offset, directory.array(), segmentId);
+        stored.accept(new Segment(segmentId, numbers, directory));
+    }
+
+    private void writeSlices(List<Entry> entries) {
+        for (int from = 0, to = 0; from < entries.size(); from = to) {
+            for (long size = 0; to < entries.size() && size < SLICE_BYTES; to++) {
+                size += (long) Segment.MARK_BYTES + entries.get(to).bytes();
+            }
+            ByteBuffer marks = ByteBuffer.allocate((to - from) * Segment.MARK_BYTES);
+            for (Entry entry : entries.subList(from, to)) {
+                marks.putInt(entry.step()).putInt(entry.batch()).putInt(entry.table());
+                if (entry.change() != null) {
+                    payload.add(entry.table(), entry.change());
+                }
+            }
+            writeWithLength(marks.array());
+            writeWithLength(payload.take());
+        }
+    }
+
+    private void writeRuns(List<Entry> entries) {
+        ByteBuffer runs = ByteBuffer.allocate(Math.min(entries.size(), batches.size()) * Segment.RUN_BYTES);
+        for (int at = 0; at < entries.size(); ) {
+            int batch = entries.get(at).batch();
+            int count = 0;
+            long bytes = 0;
+            for (; at < entries.size() && entries.get(at).batch() == batch; at++) {
+                count += entries.get(at).count();
+                bytes += entries.get(at).bytes();
+            }
+            runs.putInt(batch).putInt(count).putLong(bytes);
+        }
+        write(runs.array(), runs.position());
+    }
+
+    private void writeWithLength(byte[] bytes) {
+        write(number.putInt(0, bytes.length).array(), Integer.BYTES);
+        write(bytes, bytes.length);
+    }
+
+    private void write(byte[] bytes, int length) {
+        for (int done = 0; done < length; ) {
+            if (!chunk.hasRemaining()) {
+                storeChunk();
+            }
+            int count = Math.min(length - done, chunk.remaining());
+            chunk.put(bytes, done, count);
+            done += count;
+            offset += count;
+        }
+    }
+
+    private void storeChunk() {
+        file.update(
+                "INSERT INTO chunk VALUES (?, ?)",
+                Segment.chunkId(segmentId, offset - 1),
+                Arrays.copyOf(chunk.array(), chunk.position()));
+        chunk.clear();
     }
 }

@@ -8,12 +8,12 @@ import io.rowcast.core.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
@@ -25,19 +25,23 @@ import java.util.stream.Collectors;
  */
 public final class RouteFile implements AutoCloseable {
     private static final int FORMAT = 1;
+    /** The number of a target that the file has never known, and that has only the shared parts. */
+    private static final int STRANGER = -1;
+
+    private static final String KNOWN = "SELECT external_id, since FROM target WHERE since IS NOT NULL";
     private static final List<String> SCHEMA = List.of(
             """
             CREATE TABLE head (
                 epoch TEXT NOT NULL, rules TEXT NOT NULL, shadow TEXT NOT NULL,
                 cursor INTEGER NOT NULL, floor INTEGER NOT NULL, exact_since INTEGER NOT NULL)""",
             "INSERT INTO head VALUES ('', '', '', 0, 0, 0)",
-            "CREATE TABLE target (external_id TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID",
+            "CREATE TABLE target (number INTEGER PRIMARY KEY, external_id TEXT NOT NULL UNIQUE, since INTEGER)",
             """
-            CREATE TABLE part (
-                id INTEGER PRIMARY KEY, target TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
-                runs BLOB NOT NULL, marks BLOB NOT NULL, payload BLOB NOT NULL)""",
-            "CREATE INDEX part_by_target ON part (target, last, id)",
-            "CREATE INDEX part_by_age ON part (last)",
+            CREATE TABLE segment (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, last INTEGER NOT NULL, bytes INTEGER NOT NULL,
+                batches BLOB NOT NULL, directory BLOB NOT NULL)""",
+            "CREATE INDEX segment_by_batch ON segment (last)",
+            "CREATE TABLE chunk (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL)",
             """
             CREATE TABLE claim (
                 slot INTEGER, link BLOB, audience BLOB, copies INTEGER NOT NULL,
@@ -51,9 +55,8 @@ public final class RouteFile implements AutoCloseable {
     private final Path path;
     private final SqliteFile writer;
     private final SqliteFile reader;
-    /** By target: no part of it is newer than this batch. It saves an idle stream the query. */
-    private final Map<String, Long> newest = new ConcurrentHashMap<>();
-
+    private final Segments segments;
+    private final Map<String, Integer> numbers = new HashMap<>();
     private volatile Map<String, Long> knownSince = Map.of();
     private volatile Head head;
 
@@ -78,6 +81,7 @@ public final class RouteFile implements AutoCloseable {
         try {
             head = readHead(writer);
             reader = connect(path);
+            segments = new Segments(reader, head.cursor());
         } catch (RuntimeException failure) {
             writer.close();
             throw failure;
@@ -121,19 +125,23 @@ public final class RouteFile implements AutoCloseable {
 
     private void admit(Set<String> externalIds) {
         writer.writeDurably(connection -> {
-            for (String id : batchById("SELECT * FROM target").keySet()) {
+            for (String id : byId(KNOWN).keySet()) {
                 if (!externalIds.contains(id)) {
-                    writer.update("DELETE FROM target WHERE external_id = ?", id);
+                    writer.update("UPDATE target SET since = NULL WHERE external_id = ?", id);
                 }
             }
-            externalIds.forEach(id -> writer.update("INSERT OR IGNORE INTO target VALUES (?, ?)", id, head.cursor()));
+            externalIds.forEach(id -> writer.update(
+                    "INSERT INTO target VALUES (NULL, ?1, ?2) ON CONFLICT DO UPDATE SET since = coalesce(since, ?2)",
+                    id,
+                    head.cursor()));
             return true;
         });
-        knownSince = batchById("SELECT * FROM target");
-        newest.putAll(batchById("SELECT target, max(last) FROM part GROUP BY target"));
+        knownSince = byId(KNOWN);
+        byId("SELECT external_id, number FROM target WHERE since IS NOT NULL")
+                .forEach((id, number) -> numbers.put(id, Math.toIntExact(number)));
     }
 
-    private Map<String, Long> batchById(String sql) {
+    private Map<String, Long> byId(String sql) {
         return writer
                 .call(connection -> Sql.list(connection, sql, row -> Map.entry(row.getString(1), row.getLong(2))))
                 .stream()
@@ -151,12 +159,12 @@ public final class RouteFile implements AutoCloseable {
 
     /** One transaction, whose new head is published once it is on the disk. */
     public void write(BiFunction<PartWriter, Shadow, Head> work) {
-        head = writer.writeDurably(connection -> {
-            PartWriter parts = new PartWriter(writer, knownSince.keySet(), newest);
+        head = segments.publish(stored -> writer.writeDurably(connection -> {
+            PartWriter parts = new PartWriter(writer, numbers, stored);
             Head next = work.apply(parts, new Shadow(writer));
             parts.flush();
             return store(next);
-        });
+        }));
     }
 
     private Head store(Head next) {
@@ -174,13 +182,13 @@ public final class RouteFile implements AutoCloseable {
     /** Forgets all that was routed, for a journal whose batches are numbered afresh. */
     public void clear() {
         head = writer.writeDurably(connection -> {
-            writer.update("DELETE FROM part");
-            writer.update("UPDATE target SET since = 0");
+            removeSegments(Long.MAX_VALUE);
+            writer.update("UPDATE target SET since = 0 WHERE since IS NOT NULL");
             new Shadow(writer).clear();
             return store(new Head("", "", "", 0, 0, 0));
         });
-        knownSince = batchById("SELECT * FROM target");
-        newest.clear();
+        knownSince = byId(KNOWN);
+        segments.forget();
     }
 
     /** Removes the parts that hold nothing after this batch. */
@@ -191,11 +199,16 @@ public final class RouteFile implements AutoCloseable {
             // Published first, so that a reader who misses a part also sees why.
             head = new Head(old.epoch(), old.rules(), old.shadow(), old.cursor(), floor, old.exactSince());
             writer.write(connection -> {
-                writer.update("DELETE FROM part WHERE last <= ?", floor);
+                removeSegments(floor);
                 return store(head);
             });
         }
         writer.shrink();
+    }
+
+    private void removeSegments(long upTo) {
+        writer.update("DELETE FROM chunk WHERE id < (SELECT (max(id) + 1) << 32 FROM segment WHERE last <= ?)", upTo);
+        writer.update("DELETE FROM segment WHERE last <= ?", upTo);
     }
 
     /** Up to {@code limit} of the routed batches after this one that hold something for the target. */
@@ -218,7 +231,7 @@ public final class RouteFile implements AutoCloseable {
     }
 
     private PartReader parts(String externalId, long after, long last) {
-        return new PartReader(reader, externalId, after, last, target -> newest.getOrDefault(target, 0L) > after);
+        return new PartReader(segments, numbers.getOrDefault(externalId, STRANGER), after, last);
     }
 
     private void requireHeld(long after) {
@@ -265,7 +278,7 @@ public final class RouteFile implements AutoCloseable {
                         pipe,
                         link,
                         file -> file.call(connection ->
-                                Sql.one(connection, "SELECT total(length(payload)) FROM part", row -> row.getLong(1))))
+                                Sql.one(connection, "SELECT total(bytes) FROM segment", row -> row.getLong(1))))
                 .orElse(0L);
     }
 
@@ -276,12 +289,16 @@ public final class RouteFile implements AutoCloseable {
 
     public static Optional<List<Journal.Batch>> backlog(
             Path folder, String pipe, String link, String externalId, long after) {
-        return peek(
-                folder,
-                pipe,
-                link,
-                file -> new PartReader(file, externalId, after, readHead(file).cursor(), target -> true)
-                        .batches(Integer.MAX_VALUE));
+        return peek(folder, pipe, link, file -> {
+            // One snapshot, so that a purge meanwhile takes nothing away.
+            file.update("BEGIN");
+            long cursor = readHead(file).cursor();
+            int target = file.query(
+                    "SELECT number FROM target WHERE external_id = ?",
+                    rows -> rows.next() ? rows.getInt(1) : STRANGER,
+                    externalId);
+            return new PartReader(new Segments(file, cursor), target, after, cursor).batches(Integer.MAX_VALUE);
+        });
     }
 
     private static <T> Optional<T> peek(Path folder, String pipe, String link, Function<SqliteFile, T> question) {
