@@ -17,26 +17,26 @@ import java.util.function.IntPredicate;
 final class Operators {
     private static final ColumnType BOOLEAN = new BooleanType();
     private static final int QUOTIENT_DIGITS = 34;
-    private static final IntBinaryOperator CARRY = (left, right) -> Math.max(left, right) + 1;
 
     private Operators() {}
 
     static Term add(Term left, Term right) {
         boolean numeric =
                 Term.types(List.of(left, right)).stream().allMatch(type -> type == null || CommonType.isNumeric(type));
-        return strict(numeric ? numberType(left, right, CARRY) : TextType.UNLIMITED, left, right, (one, other) -> {
-            if (one instanceof String || other instanceof String) {
-                String head = Operands.text(one);
-                String tail = Operands.text(other);
-                Operands.requireRoom((long) head.length() + tail.length());
-                return head + tail;
-            }
-            return Operands.number(Operands.number(one).add(Operands.number(other)));
-        });
+        return strict(
+                numeric ? numberType(left, right, Operators::carry) : TextType.UNLIMITED, left, right, (one, other) -> {
+                    if (one instanceof String || other instanceof String) {
+                        String head = Operands.text(one);
+                        String tail = Operands.text(other);
+                        Operands.requireRoom((long) head.length() + tail.length());
+                        return head + tail;
+                    }
+                    return Operands.number(Operands.number(one).add(Operands.number(other)));
+                });
     }
 
     static Term subtract(Term left, Term right) {
-        return arithmetic(left, right, CARRY, BigDecimal::subtract);
+        return arithmetic(left, right, Operators::carry, BigDecimal::subtract);
     }
 
     static Term multiply(Term left, Term right) {
@@ -48,7 +48,7 @@ final class Operators {
     }
 
     static Term remainder(Term left, Term right) {
-        return arithmetic(left, right, CARRY, (dividend, divisor) -> dividend.remainder(nonZero(divisor)));
+        return arithmetic(left, right, Operators::carry, (dividend, divisor) -> dividend.remainder(nonZero(divisor)));
     }
 
     static BigDecimal quotient(BigDecimal dividend, BigDecimal divisor) {
@@ -101,7 +101,7 @@ final class Operators {
         return new Term(BOOLEAN, images -> {
             Object one = left.on(images);
             Object other = right.on(images);
-            return one == null || other == null ? one == null && other == null : Operands.compare(one, other) == 0;
+            return one == null || other == null ? (one == null && other == null) : Operands.compare(one, other) == 0;
         });
     }
 
@@ -132,6 +132,10 @@ final class Operators {
             Object other = right.on(images);
             return one == null || other == null ? null : operation.apply(one, other);
         });
+    }
+
+    private static int carry(int leftBits, int rightBits) {
+        return Math.max(leftBits, rightBits) + 1;
     }
 
     private static ColumnType numberType(Term left, Term right, IntBinaryOperator bits) {

@@ -79,6 +79,34 @@ class ScriptTest {
             count > 5 ? count : trim(name)                  => Iris😀
             count > 2 ? price : 0                           => 19.90
             born < '2000-01-01' ? born : null               => 1999-12-31
+            upper(left(trim(name), 2)) + right(name, 2).rtrim() => IR😀
+            left('abcd', -1) + right('abcd', -3)            => abcd
+            lpad(count, 4, '0') + rpad('abc', 2) + rpad('x', 4, 'yz') => 0003abxyzy
+            substr('abcdef', 2, 3) + strpos('abc', 'c')     => bcd3
+            initcap('ada KING-noel')                        => Ada King-Noel
+            concat('a', missing, count) + concat_ws('-', 1, missing, 2) => a31-2
+            coalesce(missing, nullif('a', 'a'), 'z')        => z
+            missing.coalesce('z')                           => z
+            split_part('a.b.c', '.', 2) + split_part('a.b.c', '.', -1) + split_part('a', '.', 5) => bc
+            regexp_replace('a1b22', '(\\d+)', '<$1>')       => a<1>b<22>
+            regexp_substr('id=42;', '=(\\d+)')              => 42
+            regexp_like(name, '^x')                         => false
+            least(count, nothing, 7) + max(price, 2)        => 22.90
+            power(2, 70) + pow(2, -2)                       => 1180591620717411303424.25
+            trunc(-1.99, 1) + mod(7, 4) + sign(-5) + sqrt(16) => 4.1
+            year(born) + month(born) + day(born) + quarter(born) => 2046
+            hour('2024-01-01 10:30:00+02') + minute('10:30') => 38
+            add_months(born, 2)                             => 2000-02-29
+            add_hours(born, 25)                             => 2000-01-01 01:00:00
+            date_diff('day', born, '2000-03-01')            => 61
+            date_trunc('week', born)                        => 1999-12-27
+            date(date_trunc('month', '2024-02-15 10:00:00')) => 2024-02-01
+            to_char(born, 'Dy DD Mon YYYY')                 => Fri 31 Dec 1999
+            to_date('20240229', 'YYYYMMDD')                 => 2024-02-29
+            to_timestamp('01.02.2024 03:04 pm', 'DD.MM.YYYY HH12:MI AM') => 2024-02-01 15:04:00
+            epoch('1970-01-02 00:00:00.5')                  => 86400.5
+            from_epoch(-0.5)                                => 1969-12-31 23:59:59.5+00:00
+            to_zone(from_zone('2024-07-01 12:00', 'Europe/Paris'), 'UTC') => 2024-07-01 10:00:00
             `Order ``No``` + size                           => 12
             """)
     void evaluatesToAValueThatItsTypeHolds(String text, String expected) {
@@ -112,6 +140,14 @@ class ScriptTest {
             new('java.io.File', 'x')    => unknown function
             while (true) 1              => unknown function
             set('a', 1)                 => unknown function
+            old.count + 1               => only a column's rule can
+            dml == 'INSERT'             => only a column's rule can
+            count > 1 ? 1 : drop()      => only a column's rule can
+            old.cont                    => the nearest is `count`
+            regexp_like(name, name)     => not plain text
+            regexp_like(name, '(')      => pattern that is not valid
+            to_char(born, 'yyyy-qq')    => unknown field at `qq`
+            date_trunc('eon', born)     => unknown unit
             count = 1                   => unexpected =
             count++                     => not one valid expression
             count -> count              => not one valid expression
@@ -133,6 +169,13 @@ class ScriptTest {
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
             price / (count - 3)     => divides by zero
+            to_date(name, 'YYYYMMDD') => cannot work on
+            to_date('20230229', 'YYYYMMDD') => cannot work on
+            year(name)              => where it needs a date or time
+            power(9, 2000000000)    => more than 2000 digits
+            lpad(name, 2000000000)  => more than 16000000 characters
+            regexp_replace(name, 'I', '$3') => names no group
+            regexp_like(rpad('', 60, 'a'), '(.*a){20}b') => too many steps
             name * 2                => found text where it needs a number
             number(name)            => found text where it needs a number
             name > 1                => compares text with a number
@@ -181,6 +224,28 @@ class ScriptTest {
 
         assertThat(Stream.of(" a", 1L, null, 2.5, "b").map(value -> script.evaluate(unused -> value)))
                 .containsExactly("a a", "11", null, "2.52.5", "bb");
+    }
+
+    @Test
+    void aColumnsRuleSeesTheWholeChangeAndMayDropIt() {
+        Script.Images images = new Script.Images(at -> 5L, at -> 2L, at -> 5L, "UPDATE");
+        Script delta = Script.compileForChange("dml + (new.count - OLD.`Order ``No```.abs())", COLUMNS);
+        Script dropping = Script.compileForChange("count > 4 ? drop() : count", COLUMNS);
+
+        assertThat(delta.evaluateChange(images)).isEqualTo("UPDATE3");
+        assertThat(delta.readsChange()).isTrue();
+        assertThat(dropping.evaluateChange(images)).isSameAs(Script.DROPPED);
+        assertThat(dropping.readsChange()).isFalse();
+    }
+
+    @Test
+    void realColumnsWinOverTheNamesOfAChange() {
+        List<Column> columns = Stream.of("old", "dml")
+                .map(name -> Column.of(name, TextType.UNLIMITED, true))
+                .toList();
+
+        assertThat(Script.compile("old.upper() + dml + old", columns).evaluate(List.of("a", "b")::get))
+                .isEqualTo("Aba");
     }
 
     private static void column(String name, ColumnType type, Object value) {

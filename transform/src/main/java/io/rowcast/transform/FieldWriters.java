@@ -157,7 +157,7 @@ final class FieldWriters {
     /** Each image is fitted before the two are subtracted, so that rounding never builds up in a sum. */
     private static FieldWriter add(Value.Copied from, Dml dml, Fitter fitter) {
         ColumnType type = fitter.target().type();
-        if (!Kinds.isNumber(type)
+        if (!Kinds.isNumber(Kinds.meant(type))
                 && !(type instanceof DynamicType dynamic && dynamic.affinity() != DynamicType.Affinity.TEXT)) {
             throw new InvalidValueException("a number to add, and the column holds no numbers");
         }

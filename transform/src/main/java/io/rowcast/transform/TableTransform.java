@@ -62,15 +62,23 @@ public final class TableTransform {
                     sourceSchema,
                     "",
                     clock,
-                    Context::absent,
-                    (sql, columns) -> absent(),
-                    (sql, columns) -> absent(),
-                    Context::absent,
+                    () -> {
+                        throw absent();
+                    },
+                    (sql, columns) -> {
+                        throw absent();
+                    },
+                    (sql, columns) -> {
+                        throw absent();
+                    },
+                    () -> {
+                        throw absent();
+                    },
                     table -> false);
         }
 
-        private static <T> T absent() {
-            throw RowcastException.setup("this stream has no hash key, queries or batches", "remove the rule");
+        private static RowcastException absent() {
+            return RowcastException.setup("this stream has no hash key, queries or batches", "remove the rule");
         }
     }
 

@@ -40,19 +40,18 @@ final class TableWriters {
     }
 
     void check() {
-        for (Binding binding : bindings) {
-            if (partners(binding).stream()
-                    .noneMatch(partner -> partner.lacking().isEmpty())) {
-                binding.refuseLacking();
-            }
-            binding.checkKey();
-        }
+        bindings.forEach(Binding::checkKey);
         for (int at = 0; at < bindings.size() && checks.passed(); at++) {
             Binding binding = bindings.get(at);
             bindings.subList(0, at).forEach(earlier -> checkPair(earlier, binding));
-            if (checks.passed()) {
-                checkRemoval(binding);
-            }
+        }
+        // After a clash between mappings, the rest would only be its symptoms.
+        if (checks.passed() || !isShared()) {
+            bindings.forEach(this::checkRemoval);
+            bindings.stream()
+                    .filter(binding -> partners(binding).stream()
+                            .noneMatch(partner -> partner.lacking().isEmpty()))
+                    .forEach(Binding::refuseLacking);
         }
     }
 

@@ -7,6 +7,7 @@ import io.rowcast.core.type.BooleanType;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.DecimalType;
 import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.OpaqueType;
 import io.rowcast.core.type.TemporalType;
 import io.rowcast.core.type.TextType;
 import io.rowcast.script.CommonType;
@@ -35,7 +36,9 @@ record WantedColumns(Plan plan, Function<RowQuery, Optional<ColumnType>> queryTy
             boolean required = alone
                     && exact
                     && planned.standsFor().filter(source -> !source.nullable()).isPresent();
-            return Column.of(planned.name(), type(planned), !inKey && !required);
+            ColumnType type = type(planned);
+            String declared = type instanceof OpaqueType opaque ? opaque.name() : "";
+            return new Column(planned.name(), type, declared, !inKey && !required, Column.Origin.PLAIN, null);
         }
         Column source = copied.column();
         boolean alwaysWritten = alone && planned.repeatable().isPresent();

@@ -1,9 +1,12 @@
 package io.rowcast.transform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.config.ConfigFile;
 import io.rowcast.config.Location;
+import io.rowcast.config.Setting;
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
 import io.rowcast.core.Index;
@@ -26,10 +29,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A customer table, and the steps from YAML to writes. */
 abstract class Fixture {
+    static final Location START = new Location("rowcast.yaml", 1);
     static final ColumnType INT = new IntegerType(32);
     static final Table CUSTOMER = new Table(
             TableName.of("customer"),
@@ -44,6 +50,12 @@ abstract class Fixture {
                     new Index("customer_email", true, List.of("email"), null),
                     new Index("lowered", false, List.of(), "(lower(last_name))")),
             List.of());
+    static final Table SALE = table(
+            "sale",
+            List.of("id"),
+            Column.of("id", INT, false),
+            Column.of("shop", INT, true),
+            Column.of("amount", INT, true));
     static final Row ADA = Row.of("7", "Ada", "King", "a@example.org");
     static final String PATIENT = """
             - table: patient
@@ -64,34 +76,103 @@ abstract class Fixture {
     @TempDir
     Path folder;
 
+    final FakeQueries queries = new FakeQueries();
+    boolean othersAdd;
+
+    final TableTransform.Context context = new TableTransform.Context(
+            "hq",
+            "north",
+            "public",
+            "shop",
+            Clock.fixed(Instant.parse("2024-03-30T23:30:59.123456789Z"), ZoneOffset.ofHours(9)),
+            () -> "Jefe".getBytes(UTF_8),
+            queries,
+            queries,
+            () -> new TableTransform.Context.Batch(41, Instant.EPOCH),
+            table -> othersAdd);
+
     List<Mapping> mappings(Table source, String into, String... key) {
+        List<IntoSettings> items = into.isEmpty()
+                ? List.of()
+                : read(
+                        into,
+                        root -> root.list().stream().map(IntoSettings::read).toList());
+        return Mapping.of(
+                source,
+                new MappingSettings(List.of(key), items, null, MappingSettings.Side.SOURCE, START),
+                problems::add);
+    }
+
+    /** From a whole entry of {@code tables}. */
+    List<Mapping> entry(Table source, String entry) {
+        return Mapping.of(
+                source,
+                read(
+                        entry,
+                        root -> MappingSettings.read(
+                                root.section(MappingSettings.KEYS, List.of()), MappingSettings.Side.SOURCE, START)),
+                problems::add);
+    }
+
+    private <T> T read(String yaml, Function<Setting, T> reader) {
         try {
-            Path file = Files.writeString(folder.resolve("rowcast.yaml"), into);
-            List<IntoSettings> settings = into.isEmpty()
-                    ? List.of()
-                    : ConfigFile.read(
-                            file,
-                            Map.of(),
-                            root -> root.list().stream().map(IntoSettings::read).toList());
-            return Mapping.of(source, List.of(key), settings, new Location("rowcast.yaml", 1), problems::add);
+            return ConfigFile.read(Files.writeString(folder.resolve("rowcast.yaml"), yaml), Map.of(), reader);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
     }
 
+    List<Table> wanted(List<Mapping> mappings) {
+        return TargetSchema.wanted(mappings, context, problems::add);
+    }
+
     /** Binds to the table that would be created. */
+    List<TableTransform> bindAll(List<Mapping> mappings) {
+        return mappings.isEmpty()
+                ? List.of()
+                : TableTransform.bindAll(mappings, wanted(mappings).get(0), context, problems::add);
+    }
+
+    TableTransform bind(List<Mapping> mappings) {
+        List<TableTransform> bound = bindAll(mappings);
+        assertThat(problems).isEmpty();
+        return bound.get(0);
+    }
+
     TableTransform bind(Table source, String into) {
-        List<Mapping> mappings = mappings(source, into);
-        return bind(
-                        mappings.get(0),
-                        TargetSchema.wanted(mappings, problems::add).get(0))
-                .orElseThrow();
+        return bind(mappings(source, into));
     }
 
     Optional<TableTransform> bind(Mapping mapping, Table target) {
-        Clock clock = Clock.fixed(Instant.parse("2024-03-30T23:30:59.123456789Z"), ZoneOffset.ofHours(9));
-        return TableTransform.bind(
-                mapping, target, new TableTransform.Context("hq", "north", "public", clock), problems::add);
+        return TableTransform.bindAll(List.of(mapping), target, context, problems::add).stream()
+                .findFirst();
+    }
+
+    static List<Mapping> both(List<Mapping> first, List<Mapping> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+
+    /** From fields between bars, with NULL as nothing. */
+    static Row row(String fields) {
+        return Row.of(Stream.of(fields.split("\\|", -1))
+                .map(field -> field.isEmpty() ? null : field)
+                .toArray(String[]::new));
+    }
+
+    /** The writes of a change, given as its old and new row. An unset field is shown as _, and NULL as ~. */
+    static String of(TableTransform transform, String before, String after) {
+        return shown(transform, change(transform.mapping().source(), before, after))
+                .replace("\\U", "_")
+                .replace("\\N", "~");
+    }
+
+    static Change change(Table table, String before, String after) {
+        if (before == null) {
+            return after == null ? new Change.Truncate(table) : new Change.Insert(table, row(after));
+        }
+        return after == null
+                ? new Change.Delete(table, row(before))
+                : new Change.Update(table, row(before), row(after));
     }
 
     static Table table(String name, List<String> key, Column... columns) {

@@ -223,10 +223,7 @@ class TableTransformTest extends Fixture {
     void anUpsertOrASoftDeleteNeedsAKey(String into) {
         List<Mapping> mappings = mappings(table("log", List.of(), Column.of("a", INT, true)), into);
 
-        assertThat(bind(
-                        mappings.get(0),
-                        TargetSchema.wanted(mappings, problems::add).get(0)))
-                .isEmpty();
+        assertThat(bind(mappings.get(0), wanted(mappings).get(0))).isEmpty();
         assertThat(problems).singleElement().asString().contains("needs a key");
     }
 }

@@ -74,16 +74,12 @@ class TargetSchemaTest extends Fixture {
                         .get(1)
                         .foreignKeys())
                 .isEmpty();
-        assertThat(TargetSchema.wanted(mappings(VISIT, ""), problems::add)
-                        .get(0)
-                        .foreignKeys())
-                .isEmpty();
+        assertThat(wanted(mappings(VISIT, "")).get(0).foreignKeys()).isEmpty();
     }
 
     @Test
     void theFormerKeyStaysUniqueUnderAnother() {
-        Table table = TargetSchema.wanted(mappings(CUSTOMER, "crm.people", "EMAIL"), problems::add)
-                .get(0);
+        Table table = wanted(mappings(CUSTOMER, "crm.people", "EMAIL")).get(0);
 
         assertThat(table.name()).isEqualTo(new TableName("crm", "people"));
         assertThat(table.primaryKey()).containsExactly("email");
@@ -113,10 +109,35 @@ class TargetSchemaTest extends Fixture {
                 .containsExactly("id");
     }
 
+    @Test
+    void aReferenceHoldsWhenBothEndsAreHashed() {
+        String parent = "columns: {id: {hash: true}}";
+
+        assertThat(wanted(parent, "columns: {id: id, customer_id: {hash: true}}")
+                        .get(1)
+                        .foreignKeys())
+                .isEqualTo(VISIT.foreignKeys());
+        assertThat(wanted(parent, "").get(1).foreignKeys()).isEmpty();
+    }
+
+    @Test
+    void anOriginJoinsUniqueIndexesAndReferences() {
+        List<Mapping> customers = entry(CUSTOMER, "origin_column: store");
+        List<Table> tables = wanted(both(customers, entry(VISIT, "origin_column: site")));
+        ForeignKey reference = tables.get(1).foreignKeys().get(0);
+
+        assertThat(tables.get(0).indexes())
+                .contains(new Index("customer_email", true, List.of("store", "email"), null));
+        assertThat(reference.columns()).containsExactly("site", "customer_id");
+        assertThat(reference.parentColumns()).containsExactly("store", "id");
+        assertThat(wanted(both(customers, mappings(VISIT, ""))).get(1).foreignKeys())
+                .isEmpty();
+    }
+
     private List<Table> wanted(String customerInto, String visitInto) {
         List<Mapping> all = new ArrayList<>(mappings(CUSTOMER, customerInto));
         all.addAll(mappings(VISIT, visitInto));
-        return TargetSchema.wanted(all, problems::add);
+        return wanted(all);
     }
 
     private static ForeignKey reference(String name, String child, String column, String parent, String parentColumn) {
