@@ -101,7 +101,7 @@ final class Operators {
         return new Term(BOOLEAN, images -> {
             Object one = left.on(images);
             Object other = right.on(images);
-            return one == null || other == null ? (one == null && other == null) : Operands.compare(one, other) == 0;
+            return (one == null || other == null) ? (one == null && other == null) : Operands.compare(one, other) == 0;
         });
     }
 

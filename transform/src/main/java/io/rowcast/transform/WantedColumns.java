@@ -6,6 +6,7 @@ import io.rowcast.core.Column;
 import io.rowcast.core.type.BooleanType;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.DecimalType;
+import io.rowcast.core.type.DynamicType;
 import io.rowcast.core.type.IntegerType;
 import io.rowcast.core.type.OpaqueType;
 import io.rowcast.core.type.TemporalType;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * @param queryTypes gives the type of a query's result
  */
 record WantedColumns(Plan plan, Function<RowQuery, Optional<ColumnType>> queryTypes) {
+    /** An unlimited decimal, except that SQLite would keep one as text, which it cannot add to. */
+    private static final ColumnType ANY_NUMBER = new DynamicType(DynamicType.Affinity.NUMERIC, DecimalType.UNLIMITED);
+
     /** With {@code alone}, every row of the table is one source row of this mapping, so the source's rules hold. */
     Column of(PlannedColumn planned, boolean inKey, boolean alone) {
         Set<Value> values = new HashSet<>(planned.values().values());
@@ -75,6 +79,9 @@ record WantedColumns(Plan plan, Function<RowQuery, Optional<ColumnType>> queryTy
             return planned.fitting().type();
         } else if (planned.values().values().stream().allMatch(Value.Hashed.class::isInstance)) {
             return Hasher.WHOLE;
+        } else if (planned.adds()) {
+            // A sum outgrows its terms.
+            return CommonType.of(types) instanceof IntegerType ? new IntegerType(Long.SIZE) : ANY_NUMBER;
         }
         return Objects.requireNonNullElse(CommonType.of(types), TextType.UNLIMITED);
     }
@@ -88,9 +95,7 @@ record WantedColumns(Plan plan, Function<RowQuery, Optional<ColumnType>> queryTy
         } else if (value instanceof Value.IfChanged changed) {
             addTypes(changed.from(), types);
         } else if (value instanceof Value.Added added) {
-            // A sum outgrows its terms.
-            ColumnType term = Kinds.meant(added.from().column().type());
-            types.add(term instanceof IntegerType ? new IntegerType(Long.SIZE) : DecimalType.UNLIMITED);
+            addTypes(added.from(), types);
         } else if (value instanceof Value.Scripted scripted) {
             types.add(scripted.script().type().orElse(null));
         } else if (value instanceof Value.Fixed fixed) {

@@ -8,6 +8,7 @@ import io.rowcast.core.RowException;
 import io.rowcast.core.Table;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
+import io.rowcast.core.type.DecimalType;
 import io.rowcast.core.type.TextType;
 import java.util.ArrayList;
 import java.util.List;
@@ -134,6 +135,14 @@ class RowShapesTest extends Fixture {
         assertThat(of(total, "1|2|10", "1|2|")).isEqualTo("Upsert 2|-10");
         assertThat(of(total, "1|2|10", "1|3|11")).isEqualTo("Mark 2|-10; Upsert 3|11");
         assertThat(of(total, null, null)).isEqualTo("Truncate all");
+    }
+
+    @Test
+    void decimalsAreSubtractedExactly() {
+        Table priced = table("t", List.of("id"), SALE.column("id"), Column.of("price", new DecimalType(6, 2), true));
+
+        assertThat(of(bind(priced, "columns: {id: id, price: {additive: true}}"), "1|0.10", "1|0.30"))
+                .isEqualTo("Upsert 1|0.2");
     }
 
     @Test
