@@ -1,8 +1,12 @@
 package io.rowcast.core;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a target table that a stream writes. Each stream makes its own, so they compare by identity. */
 public final class Destination {
@@ -12,6 +16,8 @@ public final class Destination {
     private final List<Column> columns;
     private final int[] identity;
     private final int[] repeatable;
+    private final int[] family;
+    private final BitSet insertOnly = new BitSet();
     private final boolean keyed;
     private final Traits traits;
 
@@ -27,12 +33,28 @@ public final class Destination {
     }
 
     public Destination(Table table, List<String> columns, List<String> key, List<String> repeatable, Traits traits) {
+        this(table, columns, key, repeatable, traits, List.of());
+    }
+
+    /** With {@code insertOnly}, the columns that only inserts write, such as the time of a row's creation. */
+    public Destination(
+            Table table,
+            List<String> columns,
+            List<String> key,
+            List<String> repeatable,
+            Traits traits,
+            List<String> insertOnly) {
         this.traits = traits;
         this.table = table;
         this.columns = columns.stream().map(table::column).toList();
         this.keyed = !key.isEmpty();
         this.repeatable = repeatable.stream().mapToInt(columns::indexOf).toArray();
         this.identity = keyed ? key.stream().mapToInt(columns::indexOf).toArray() : this.repeatable;
+        this.family = IntStream.of(identity)
+                .filter(position -> !traits.multiplied().contains(columns.get(position)))
+                .toArray();
+        insertOnly.forEach(name -> this.insertOnly.set(columns.indexOf(name)));
+        IntStream.of(identity).forEach(this.insertOnly::clear);
     }
 
     public Table table() {
@@ -63,6 +85,53 @@ public final class Destination {
 
     public Row identityOf(Row row) {
         return row.project(identity);
+    }
+
+    /** The part of the identity that all rows made from one source row have in common. */
+    public Row familyOf(Row row) {
+        return row.project(family);
+    }
+
+    /** Whether a delete of this row is one of its whole family. */
+    public boolean standsForFamily(Row row) {
+        return family.length < identity.length && identityOf(row).isPartial();
+    }
+
+    /** The row with every field unset but those of its identity. */
+    public Row identityAlone(Row row) {
+        return keep(row, position -> IntStream.of(identity).anyMatch(part -> part == position));
+    }
+
+    /** An inserted row, as it is written over one that is there already. */
+    public Row withoutInsertOnly(Row row) {
+        return insertOnly.isEmpty() ? row : keep(row, position -> !insertOnly.get(position));
+    }
+
+    /** The row with the fields at other positions unset. */
+    public Row keep(Row row, IntPredicate kept) {
+        Fields fields = row.fields();
+        RowBuilder builder = new RowBuilder();
+        for (int i = 0; i < columns.size(); i++) {
+            if (kept.test(i)) {
+                builder.copy(fields, i);
+            } else {
+                builder.addUnset();
+            }
+        }
+        return builder.build();
+    }
+
+    /** A {@link Write}'s {@code where}, narrowed to the stream's share. With no field set, it picks every row. */
+    public Row withinShare(@Nullable Row where) {
+        RowBuilder share = new RowBuilder();
+        for (Column column : columns) {
+            if (traits.share().containsKey(column.name())) {
+                share.add(traits.share().get(column.name()));
+            } else {
+                share.addUnset();
+            }
+        }
+        return where == null ? share.build() : share.build().over(where);
     }
 
     /** The fields that can be compared with a source row's. */
@@ -97,6 +166,9 @@ public final class Destination {
         Fields fields = row.fields();
         StringJoiner shown = new StringJoiner(", ", "table " + name + ", key (", ")");
         for (int position : key) {
+            if (!fields.isSet(position)) {
+                continue;
+            }
             Column column = columns.get(position);
             String text = fields.text(position);
             String value = text == null ? "NULL" : column.type().show(text).replaceAll("\\p{Cntrl}", "?");

@@ -3,6 +3,8 @@ package io.rowcast.database;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.RowReader;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public interface Database extends AutoCloseable {
     /** The name that {@link Table#engine} holds. */
     String engine();
+
+    /** The database's own name: for one that is a file, the file's. */
+    String catalog();
 
     /** The user's tables in every schema: neither views, partitions nor Rowcast's own. */
     List<TableName> tableNames();
@@ -54,6 +59,12 @@ public interface Database extends AutoCloseable {
 
     /** What the change table holds; zeroes if there is none. Works while another process has the log open. */
     ChangeLog.Held held(@Nullable String checkpoint);
+
+    /** Runs each call on a pooled connection that can only read, so it is safe for several threads. */
+    Queries queries();
+
+    /** Reads tables as they are, without capture, and changes nothing. A scan may be closed early. */
+    RowReader openReader();
 
     /** A connection for one stream's writes. Creates nothing. */
     TargetSession openTarget();

@@ -7,24 +7,27 @@ import io.rowcast.core.Row;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.TableName;
 import io.rowcast.core.Write;
+import io.rowcast.core.role.Queries;
 import io.rowcast.core.role.RowReader;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to a target, always inside a transaction that {@link #commit} or {@link #rollback} ends. Constraints
- * stay on, and commits are durable. As a reader it sees its own writes; closing it rolls back.
+ * stay on, and commits are durable. Its scans and queries see its own writes; closing it rolls back.
  *
  * <p>The rows of one call all leave the same fields unset, and on a keyed table no key appears in two of them. A call
  * that the database refuses throws {@link RefusedException}, and may have done part of its work: roll back to a
  * savepoint.
  */
-public interface TargetSession extends RowReader {
+public interface TargetSession extends RowReader, Queries {
     /** The stream's position, if any. Refuses a format newer than it knows. Takes no write lock. */
     Optional<Position> position(StreamId stream);
 
@@ -39,7 +42,7 @@ public interface TargetSession extends RowReader {
     /** Removes the stream's position, and the position table with the last one. */
     void removePosition(StreamId stream);
 
-    /** Runs what {@link Database#createStatements} gave. */
+    /** Runs what {@link Database#createStatements} gave. The failure is transient if another stream got there first. */
     void create(List<String> statements);
 
     /** What the target does of its own accord when these tables are written. */
@@ -81,16 +84,35 @@ public interface TargetSession extends RowReader {
      */
     int[] delete(Destination destination, List<Row> rows);
 
-    /** Writes the set fields to every row. */
-    void updateAll(Destination destination, Row row);
+    /** Deletes however many rows each {@code where} picks, if the {@code vacant} columns are all NULL in them. */
+    void deleteWhere(Destination destination, List<Row> wheres, List<String> vacant);
 
-    /** Removes the rows of these tables, given children first, as one step. */
-    void deleteAll(List<Destination> destinations);
+    /** Writes the set fields to the rows that {@code where} picks. */
+    void updateAll(Destination destination, Row where, Row row);
+
+    /** Removes the rows that these truncates pick within their shares, given children first, as one step. */
+    void deleteAll(List<Write.Truncate> truncates);
+
+    /**
+     * Locks the rows that have these rows' keys, until the transaction ends.
+     *
+     * @return the stored fields at these positions, by the place in {@code rows} of each row that was found
+     */
+    Map<Integer, Row> lock(Destination destination, List<Row> rows, int[] positions);
+
+    /** The destination's columns of the rows in its share. */
+    Scan scan(Destination destination);
+
+    /** Why a commit would be refused now, if it would. It may read whole tables. */
+    Optional<RefusedException> checkDeferred();
+
+    /** Sends these columns of each row that refers by this key to a parent that is not there. */
+    void orphans(ForeignKey key, List<String> columns, Consumer<Row> receiver);
 
     /** Runs the work, and undoes it if it throws {@link RefusedException}, which is returned. Calls may nest. */
     Optional<RefusedException> attempt(Runnable work);
 
-    /** Throws {@link RefusedException} if a deferred constraint fails; then roll back. */
+    /** Throws {@link RefusedException} if a deferred constraint fails, and leaves the transaction open. */
     void commit();
 
     void rollback();

@@ -22,6 +22,7 @@ public final class DatabaseTarget implements BatchTarget {
     private final TargetSession session;
     private final Topology topology;
     private final Limits limits;
+    private @Nullable Loader active;
 
     /** Takes the session over. The destinations' tables must exist. */
     public DatabaseTarget(StreamId stream, TargetSession session, List<Destination> destinations, Limits limits) {
@@ -54,28 +55,36 @@ public final class DatabaseTarget implements BatchTarget {
         return position;
     }
 
-    /** A deferred constraint fails at the commit without naming a row, so the batch is then run again to find it. */
+    /** If a deferred constraint fails and no write is seen to be the cause, the batch is run again without deferring. */
     @Override
-    public void apply(BatchTarget.Writes writes, Position from, Position to) {
+    public boolean apply(BatchTarget.Writes writes, Refusals refusals, Position from, Position to) {
         // An earlier call that failed may have left its work behind.
         session.rollback();
-        for (boolean deferring = true; ; deferring = false) {
-            try (Loader loader = new Loader(stream, session, topology, limits)) {
-                move(stream, session, from, to);
-                session.deferConstraints(deferring);
-                writes.sendTo(loader);
-                loader.finish();
-                try {
-                    session.commit();
-                    loader.committed();
-                    return;
-                } catch (RefusedException cause) {
-                    session.rollback();
-                    if (!deferring) {
-                        throw loader.refused("a batch", cause);
+        try (Rejections rejections = new Rejections(stream, topology, limits.scratch(), refusals)) {
+            for (boolean deferring = true; ; deferring = false) {
+                try (Loader loader = new Loader(stream, session, topology, limits, rejections)) {
+                    active = loader;
+                    move(stream, session, from, to);
+                    session.deferConstraints(deferring);
+                    writes.sendTo(loader);
+                    Optional<RefusedException> unexplained = loader.end();
+                    if (unexplained.isEmpty()) {
+                        return !rejections.any();
+                    } else if (!deferring) {
+                        throw rejections.stop("a batch", unexplained.get());
                     }
+                    rejections.startOver();
+                } finally {
+                    active = null;
                 }
             }
+        }
+    }
+
+    @Override
+    public void flush() {
+        if (active != null) {
+            active.showWrites();
         }
     }
 
@@ -90,8 +99,12 @@ public final class DatabaseTarget implements BatchTarget {
     }
 
     @Override
-    public Load load(List<Destination> destinations, Position at) {
-        return new TableLoad(stream, session, topology, limits, destinations, at);
+    public Load load(List<Destination> destinations, Position at, Refusals refusals) {
+        session.rollback();
+        Rejections rejections = new Rejections(stream, topology, limits.scratch(), refusals);
+        Loader loader = new Loader(stream, session, topology, limits, rejections);
+        active = loader;
+        return new TableLoad(stream, session, topology, loader, rejections, destinations, at, () -> active = null);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.rowcast.loader;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
 import java.util.ArrayDeque;
@@ -10,10 +11,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +27,13 @@ import org.jspecify.annotations.Nullable;
  * the batch commits, so its writes can be merged into one, and the merged writes applied set-wise in any order that the
  * constraints accept. An order that they refuse, such as a unique value handed from one row to another, fails loudly
  * and is retried in order. What would go wrong silently is refused here: a key change, and a delete followed by an
- * insert where the delete would have cascaded or reset a column.
+ * insert where the delete would have cascaded or reset a column. The delete of a whole family is merged with nothing:
+ * it runs before all else, which is its place only if no earlier write touches that family.
  */
 final class Fold {
     private final Destination destination;
     private final Topology.Node node;
+    private final @Nullable Sums sums;
     private final List<@Nullable Write> net = new ArrayList<>();
 
     /** The place in the net writes of the row that now has each identity. */
@@ -36,9 +42,12 @@ final class Fold {
     /** Without a key, the further places of rows that have the same identity. */
     private final Map<Row, Deque<Integer>> twins = new HashMap<>();
 
+    private final Set<Row> families = new HashSet<>();
+
     private Fold(Destination destination, Topology.Node node) {
         this.destination = destination;
         this.node = node;
+        this.sums = Sums.isAdditive(destination) ? new Sums(destination) : null;
     }
 
     /** The net writes, or empty if only the given order is safe. */
@@ -79,6 +88,12 @@ final class Fold {
     }
 
     private boolean addKeyed(Write write) {
+        if (!destination.traits().multiplied().isEmpty()) {
+            boolean untouched = families.add(destination.familyOf(Writes.found(write)));
+            if (Writes.takesFamily(write)) {
+                return untouched && !node.cascades() && net.add(write);
+            }
+        }
         Row key = destination.identityOf(Writes.found(write));
         if (write instanceof Write.Update update && !key.equals(destination.identityOf(update.after()))) {
             return false;
@@ -92,10 +107,52 @@ final class Fold {
             net.set(place, write);
             return true;
         }
+        if (write instanceof Write.Release && !(earlier instanceof Write.Release || earlier instanceof Write.Delete)) {
+            // Both stay, since releases run after the writes that leave a row.
+            places.put(key, net.size());
+            return net.add(write);
+        }
+        if (earlier instanceof Write.Release || earlier instanceof Write.Mark) {
+            return mergeIntoMark(place, earlier, write);
+        }
         return merge(place, earlier, write);
     }
 
+    /** A mark or a release leaves a row that may not be there, so what follows cannot simply be laid over it. */
+    private boolean mergeIntoMark(int place, Write earlier, Write later) {
+        if (earlier instanceof Write.Release) {
+            if (!(later instanceof Write.Release release) || occupies(release.after())) {
+                return false;
+            }
+            net.set(place, new Write.Release(destination, overlay(earlier, later)));
+            return true;
+        } else if (later instanceof Write.Mark) {
+            net.set(place, new Write.Mark(destination, overlay(earlier, later)));
+            return true;
+        }
+        return merge(place, earlier, later);
+    }
+
+    private boolean occupies(Row row) {
+        Fields fields = row.fields();
+        return IntStream.range(0, fields.count())
+                .anyMatch(position -> fields.text(position) != null
+                        && destination
+                                .traits()
+                                .occupancy()
+                                .contains(destination.columns().get(position).name()));
+    }
+
+    private Row overlay(Write earlier, Write later) {
+        return sums == null
+                ? Writes.written(later).over(Writes.written(earlier))
+                : sums.fold(Writes.written(earlier), Writes.written(later));
+    }
+
     private boolean addKeyless(Write write) {
+        if (write instanceof Write.Release || Writes.takesFamily(write)) {
+            return false;
+        }
         Integer place = write instanceof Write.Insert ? null : takeRow(destination.identityOf(Writes.found(write)));
         if (place == null) {
             place = net.size();
@@ -119,6 +176,7 @@ final class Fold {
         if (earlier instanceof Write.Delete delete) {
             if (!(later instanceof Write.Insert || later instanceof Write.Upsert)
                     || Writes.written(later).isPartial()
+                    || sums != null
                     || node.cascades()
                     || destination.hasTargetOnlyColumns()) {
                 return false;
@@ -135,7 +193,7 @@ final class Fold {
         if (later instanceof Write.Insert || earlier instanceof Write.Mark) {
             return false;
         }
-        Row merged = Writes.written(later).over(Writes.written(earlier));
+        Row merged = overlay(earlier, later);
         if (earlier instanceof Write.Update update) {
             net.set(place, new Write.Update(destination, update.before(), merged));
             return !(later instanceof Write.Upsert);

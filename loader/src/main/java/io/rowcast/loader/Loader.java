@@ -3,7 +3,7 @@ package io.rowcast.loader;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Destination;
-import io.rowcast.core.RowcastException;
+import io.rowcast.core.Row;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -26,19 +27,28 @@ import java.util.stream.Collectors;
  * foreign keys it tries the chunk folded, and otherwise in order.
  */
 final class Loader implements Consumer<Write>, AutoCloseable {
-    private final StreamId stream;
+    /** So few waiting writes are worth trying again each time that someone wants to read. */
+    private static final int FEW_WAITING = 64;
+
+    private static final int STAND_INS_TOGETHER = 10_000;
+
     private final TargetSession session;
     private final Topology topology;
     private final Statements statements;
     private final Limits limits;
-    private final Set<Destination> toEmpty = new LinkedHashSet<>();
+    private final Rejections rejections;
+    private final DeferredChecks deferred;
+    private final Set<Write.Truncate> toEmpty = new LinkedHashSet<>();
     private final List<Write> chunk = new ArrayList<>();
     private long chunkWeight;
     private boolean emptyingRefused;
+    private boolean thorough;
+    private long givenSinceRetry;
     private Postponed postponed;
 
-    Loader(StreamId stream, TargetSession session, Topology topology, Limits limits) {
-        this.stream = stream;
+    Loader(StreamId stream, TargetSession session, Topology topology, Limits limits, Rejections rejections) {
+        this.rejections = rejections;
+        this.deferred = new DeferredChecks(session, topology, limits.scratch(), rejections);
         this.session = session;
         this.topology = topology;
         this.statements = new Statements(stream, session);
@@ -48,27 +58,34 @@ final class Loader implements Consumer<Write>, AutoCloseable {
 
     @Override
     public void accept(Write write) {
-        if (write instanceof Write.Truncate) {
+        if (write instanceof Write.Truncate truncate) {
             applyRows();
-            toEmpty.add(write.destination());
+            toEmpty.add(truncate);
             emptyingRefused = false;
             return;
         }
         if (!toEmpty.isEmpty()) {
-            empty(toEmpty.contains(write.destination()));
+            empty(toEmpty.stream().anyMatch(each -> each.destination().equals(write.destination())));
         }
         if (write instanceof Write.MarkAll all) {
             applyRows();
-            session.attempt(() -> session.updateAll(all.destination(), all.after()))
+            Destination destination = all.destination();
+            Row after = Sums.isAdditive(destination) ? new Sums(destination).without(all.after()) : all.after();
+            session.attempt(() -> session.updateAll(destination, destination.withinShare(all.where()), after))
                     .ifPresent(cause -> {
-                        throw refused("the soft truncate of table " + all.destination(), cause);
+                        throw rejections.stop("the soft truncate of table " + destination, cause);
                     });
         } else {
+            givenSinceRetry++;
+            deferred.note(write);
             add(write);
         }
     }
 
     private void add(Write write) {
+        if (rejections.covers(write)) {
+            return;
+        }
         chunk.add(write);
         chunkWeight += Writes.weight(write);
         if (chunkWeight >= limits.chunkBytes()) {
@@ -76,7 +93,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         }
     }
 
-    /** Applies everything given so far, or stops the stream. */
+    /** Applies everything given so far that is not refused. */
     void finish() {
         if (!toEmpty.isEmpty()) {
             empty(true);
@@ -90,8 +107,50 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         return postponed.count() == 0 && toEmpty.isEmpty();
     }
 
-    void committed() {
+    /** As {@link #catchUp}, but it also tries what waits, as often as keeps the work in step with the writes given. */
+    void showWrites() {
+        if (!toEmpty.isEmpty()) {
+            empty(false);
+        }
+        flush();
+        if (givenSinceRetry > 0 && postponed.count() <= Math.max(FEW_WAITING, givenSinceRetry)) {
+            givenSinceRetry = 0;
+            for (long before = Long.MAX_VALUE; postponed.count() > 0 && postponed.count() < before; ) {
+                before = round(waiting -> {
+                    waiting.forEach(this::add);
+                    return waiting.count();
+                });
+            }
+        }
+    }
+
+    /** Commits, or gives the reason why a deferred constraint does not let it; the transaction then stays open. */
+    Optional<RefusedException> commit() {
+        try {
+            session.commit();
+        } catch (RefusedException cause) {
+            return Optional.of(cause);
+        }
         statements.logWarnings();
+        deferred.forget();
+        return Optional.empty();
+    }
+
+    /**
+     * Applies everything, and commits unless a write was refused, in which case it rolls back.
+     *
+     * @return the failure of a deferred constraint that could not be put down to any write
+     */
+    Optional<RefusedException> end() {
+        finish();
+        Optional<RefusedException> failure = rejections.any() ? session.checkDeferred() : commit();
+        if (failure.isPresent()) {
+            deferred.blame();
+        }
+        if (failure.isPresent() || rejections.any()) {
+            session.rollback();
+        }
+        return failure.filter(cause -> !rejections.any() || cause.rule() != RefusedException.Rule.FOREIGN_KEY);
     }
 
     /**
@@ -103,18 +162,21 @@ final class Loader implements Consumer<Write>, AutoCloseable {
             return;
         }
         flush();
-        List<Destination> childrenFirst = toEmpty.stream()
+        List<Write.Truncate> childrenFirst = toEmpty.stream()
                 .sorted(Comparator.comparingInt(
-                        destination -> -topology.of(destination).rank()))
+                        truncate -> -topology.of(truncate.destination()).rank()))
                 .toList();
         Optional<RefusedException> refusal = session.attempt(() -> session.deleteAll(childrenFirst));
         emptyingRefused = refusal.isPresent();
         if (refusal.isEmpty()) {
             toEmpty.clear();
         } else if (lastChance) {
-            throw refused(
+            throw rejections.stop(
                     "the truncate of table "
-                            + childrenFirst.stream().map(Destination::toString).collect(joining(", ")),
+                            + childrenFirst.stream()
+                                    .map(each -> each.destination().toString())
+                                    .distinct()
+                                    .collect(joining(", ")),
                     refusal.get());
         }
     }
@@ -135,7 +197,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     }
 
     private void applyInOrder(List<Write> writes) {
-        new OrderedPath(statements, topology, postponed, this::refused).apply(writes);
+        new OrderedPath(statements, topology, postponed, rejections, thorough).apply(writes);
     }
 
     /** Parents are written before their children, and deleted after them. */
@@ -159,23 +221,33 @@ final class Loader implements Consumer<Write>, AutoCloseable {
 
     private int turn(Write write) {
         int rank = topology.of(write.destination()).rank();
-        if (write instanceof Write.Delete) {
+        if (Writes.takesFamily(write)) {
+            return -1 - rank;
+        } else if (write instanceof Write.Delete || write instanceof Write.Release) {
             return Integer.MAX_VALUE - rank;
         }
         return 2 * rank + (write instanceof Write.Insert || write instanceof Write.Upsert ? 0 : 1);
     }
 
-    /** Tries the postponed writes again for as long as that helps, then the last resorts, then stops the stream. */
+    /** Tries the postponed writes again for as long as that helps, then the last resorts, then rejects the rest. */
     private void applyRows() {
         flush();
         Set<Resort> unused = EnumSet.allOf(Resort.class);
         long before = Long.MAX_VALUE;
         while (postponed.count() > 0) {
-            try (Postponed waiting = postponed) {
-                postponed = new Postponed(topology, limits.scratch());
-                before = retry(waiting, before, unused);
-                flush();
-            }
+            long bound = before;
+            before = round(waiting -> retry(waiting, bound, unused));
+        }
+        thorough = false;
+    }
+
+    /** Hands over the writes that wait, to be given again. */
+    private long round(ToLongFunction<Postponed> retry) {
+        try (Postponed waiting = postponed) {
+            postponed = new Postponed(topology, limits.scratch());
+            long result = retry.applyAsLong(waiting);
+            flush();
+            return result;
         }
     }
 
@@ -198,7 +270,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
                 && slow
                 && refusal.cause().rule() == RefusedException.Rule.UNIQUE
                 && unused.remove(Resort.PARK)) {
-            park(waiting, refusal);
+            park(waiting);
             waiting.forEach(this::add);
         } else if (refusal == null || waiting.count() < before) {
             waiting.forEach(this::add);
@@ -207,44 +279,41 @@ final class Loader implements Consumer<Write>, AutoCloseable {
             waiting.forEach(joint);
             joint.finish();
         } else if (unused.remove(Resort.NET)) {
-            Untangling.net(waiting, this::add);
+            Untangling.net(waiting, rejections, this::add);
             return Long.MAX_VALUE;
+        } else if (!thorough) {
+            // Most listeners stop at the first, so only after it is each of the others tried by itself.
+            rejections.reject(refusal.write(), refusal.cause());
+            thorough = true;
+            waiting.forEach(this::add);
+            return waiting.count() - 1;
         } else {
-            throw refused(refusal);
+            waiting.forEachRefusal(each -> rejections.reject(each.write(), each.cause()));
         }
         return waiting.count();
     }
 
-    private void park(Postponed waiting, Postponed.Refusal refusal) {
-        try {
-            Untangling.park(waiting, topology, this::add);
-            flush();
-        } catch (RowcastException failure) {
-            // A stand-in that the target refuses is not what the operator needs to hear about.
-            throw failure.kind() == RowcastException.Kind.STOPPED ? refused(refusal) : failure;
+    /** A stand-in that the target refuses is dropped: the operator needs to hear of the write that it was to help. */
+    private void park(Postponed waiting) {
+        try (Postponed dropped = new Postponed(topology, limits.scratch());
+                Rejections unheard = rejections.unheard()) {
+            OrderedPath path = new OrderedPath(statements, topology, dropped, unheard, false);
+            List<Write> standIns = new ArrayList<>();
+            Untangling.park(waiting, topology, standIn -> {
+                standIns.add(standIn);
+                if (standIns.size() == STAND_INS_TOGETHER) {
+                    path.apply(standIns);
+                    standIns.clear();
+                }
+            });
+            path.apply(standIns);
         }
-    }
-
-    private RowcastException refused(Postponed.Refusal refusal) {
-        Write write = refusal.write();
-        String action =
-                write instanceof Write.Delete ? "the delete" : write instanceof Write.Update ? "the update" : "the row";
-        return refused(action + " in " + write.destination().describe(Writes.found(write)), refusal.cause());
-    }
-
-    RowcastException refused(String what, RefusedException cause) {
-        String fix = switch (cause.rule()) {
-            case UNIQUE -> "remove or change the target's row that is in the way, or drop the constraint";
-            case FOREIGN_KEY -> "put right the target's related rows, or make the constraint DEFERRABLE, or drop it";
-            case OTHER -> "change the target, or the pipe's rules, so that the row fits";
-        };
-        return RowcastException.stopped(
-                "target " + stream.target() + " refused " + what + ": " + cause.getMessage(),
-                fix + "; the stream then resumes with nothing lost");
     }
 
     @Override
     public void close() {
-        postponed.close();
+        try (deferred) {
+            postponed.close();
+        }
     }
 }

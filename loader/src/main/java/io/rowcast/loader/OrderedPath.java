@@ -2,16 +2,15 @@ package io.rowcast.loader;
 
 import io.rowcast.core.Destination;
 import io.rowcast.core.Row;
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * Applies writes in their order, joining neighbours of one shape into a statement.
@@ -27,18 +26,18 @@ final class OrderedPath {
     private final Statements statements;
     private final Topology topology;
     private final Postponed postponed;
-    private final Function<Postponed.Refusal, RowcastException> stop;
+    private final Rejections rejections;
+    private final boolean thorough;
     private int refusalsInARow;
 
+    /** If {@code thorough}, no write is postponed untried unless it waits behind another. */
     OrderedPath(
-            Statements statements,
-            Topology topology,
-            Postponed postponed,
-            Function<Postponed.Refusal, RowcastException> stop) {
+            Statements statements, Topology topology, Postponed postponed, Rejections rejections, boolean thorough) {
         this.statements = statements;
         this.topology = topology;
         this.postponed = postponed;
-        this.stop = stop;
+        this.rejections = rejections;
+        this.thorough = thorough;
     }
 
     void apply(List<Write> writes) {
@@ -84,6 +83,9 @@ final class OrderedPath {
     private void applyRun(List<Write> candidates) {
         List<Write> run = new ArrayList<>(candidates.size());
         for (Write write : candidates) {
+            if (rejections.covers(write)) {
+                continue;
+            }
             if (postponed.blocks(write)) {
                 postponed.add(write);
             } else {
@@ -105,11 +107,13 @@ final class OrderedPath {
         Write first = run.get(0);
         if (run.size() == 1) {
             if (cause.rule() == RefusedException.Rule.OTHER) {
-                throw stop.apply(new Postponed.Refusal(first, cause));
+                rejections.reject(first, cause);
+            } else {
+                refusalsInARow++;
+                postponed.add(first, cause);
             }
-            refusalsInARow++;
-            postponed.add(first, cause);
-        } else if (refusalsInARow >= MOST_REFUSALS_IN_A_ROW
+        } else if (!thorough
+                && refusalsInARow >= MOST_REFUSALS_IN_A_ROW
                 && cause.rule() != RefusedException.Rule.OTHER
                 && !topology.of(first.destination()).inCycle()) {
             run.forEach(postponed::add);
@@ -127,7 +131,7 @@ final class OrderedPath {
             return false;
         }
         List<Write> inserts = new ArrayList<>();
-        List<Write> updates = new ArrayList<>();
+        List<Map.Entry<Write, Write>> updates = new ArrayList<>();
         for (Write write : run) {
             Row whole = Writes.written(write);
             Row opened = Writes.with(whole, loose, null);
@@ -136,14 +140,18 @@ final class OrderedPath {
                             ? new Write.Insert(destination, opened)
                             : new Write.Upsert(destination, opened));
             if (!opened.equals(whole)) {
-                updates.add(new Write.Update(destination, opened, whole));
+                Row closed = Sums.isAdditive(destination) ? new Sums(destination).without(whole) : whole;
+                updates.add(Map.entry(new Write.Update(destination, opened, closed), write));
             }
         }
         if (updates.isEmpty()
                 || statements.attempt(() -> statements.run(inserts)).isPresent()) {
             return false;
         }
-        updates.forEach(postponed::add);
+        for (Map.Entry<Write, Write> update : updates) {
+            rejections.standsFor(update.getKey(), update.getValue());
+            postponed.add(update.getKey());
+        }
         return true;
     }
 }

@@ -1,13 +1,15 @@
 package io.rowcast.loader;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Destination;
+import io.rowcast.core.Fields;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
-import io.rowcast.store.scratch.Spool;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -16,11 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes that wait for later ones, in their order, and the rows that no later write may touch before them. */
 final class Postponed implements AutoCloseable {
-    private static final List<Class<?>> KINDS =
-            List.of(Write.Insert.class, Write.Upsert.class, Write.Update.class, Write.Mark.class, Write.Delete.class);
+    private static final long ROW = 1;
+    private static final long PARENT = 2;
+    private static final long EVERY_PARENT = 3;
+    private static final long PART_OF_FAMILY = 4;
+    private static final long WHOLE_FAMILY = 5;
 
     private final Topology topology;
-    private final Spool spool;
+    private final WriteSpool spool;
+    private final WriteSpool refusals;
     private final LongMap held;
     private final BitSet groups = new BitSet();
     private long count;
@@ -31,7 +37,8 @@ final class Postponed implements AutoCloseable {
 
     Postponed(Topology topology, Scratch scratch) {
         this.topology = topology;
-        this.spool = new Spool(scratch);
+        this.spool = new WriteSpool(topology, scratch);
+        this.refusals = new WriteSpool(topology, scratch);
         this.held = new LongMap(scratch);
     }
 
@@ -39,6 +46,7 @@ final class Postponed implements AutoCloseable {
         if (firstRefusal == null) {
             firstRefusal = new Refusal(write, cause);
         }
+        refusals.append(write, List.of(Row.of(cause.rule().name(), cause.getMessage())));
         add(write);
     }
 
@@ -46,26 +54,26 @@ final class Postponed implements AutoCloseable {
         Destination destination = write.destination();
         Topology.Node node = topology.of(destination);
         List<Row> rows = Writes.rows(write);
-        spool.append(node.rank() * KINDS.size() + KINDS.indexOf(write.getClass()), rows);
+        spool.append(write, List.of());
         count++;
         groups.set(node.group());
-        rows.forEach(row -> held.put(destination.identityOf(row).hash(node.rank()), 1, 1));
+        rows.forEach(row -> held.put(destination.identityOf(row).hash(node.rank()), ROW, 1));
+        boolean takesFamily = Writes.takesFamily(write);
+        if (!destination.traits().multiplied().isEmpty()) {
+            rows.forEach(row -> held.put(
+                    destination.familyOf(row).hash(node.rank()), takesFamily ? WHOLE_FAMILY : PART_OF_FAMILY, 1));
+        }
         // When this write does run, its cascade would also reach children that came after it.
         for (ForeignKey key : node.references()) {
+            if (takesFamily && key.changesChildren()) {
+                held.put(key.hashCode(), EVERY_PARENT, 1);
+            }
             destination
                     .positions(key.parentColumns())
-                    .filter(positions -> key.changesChildren() && abandons(write, positions))
+                    .filter(positions -> key.changesChildren() && Writes.abandons(write, positions))
                     .ifPresent(positions ->
-                            held.put(Writes.found(write).project(positions).hash(key.hashCode()), 2, 1));
+                            held.put(Writes.found(write).project(positions).hash(key.hashCode()), PARENT, 1));
         }
-    }
-
-    private static boolean abandons(Write write, int[] referenced) {
-        return write instanceof Write.Delete
-                || (write instanceof Write.Update update
-                        && !update.before()
-                                .project(referenced)
-                                .equals(update.after().project(referenced)));
     }
 
     /** Whether this write must not overtake one that waits. */
@@ -75,22 +83,33 @@ final class Postponed implements AutoCloseable {
         if (!groups.get(node.group())) {
             return false;
         }
-        if (Writes.rows(write).stream()
-                .anyMatch(row -> held.get(destination.identityOf(row).hash(node.rank()), 1) != 0)) {
-            return true;
+        for (Row row : Writes.rows(write)) {
+            if (held.get(destination.identityOf(row).hash(node.rank()), ROW) != 0 || holdsFamily(write, row, node)) {
+                return true;
+            }
         }
         return !(write instanceof Write.Delete)
                 && destination.table().foreignKeys().stream()
-                        .anyMatch(key -> key.changesChildren()
-                                && destination
-                                        .positions(key.columns())
-                                        .filter(positions -> held.get(
-                                                        Writes.written(write)
-                                                                .project(positions)
-                                                                .hash(key.hashCode()),
-                                                        2)
-                                                != 0)
-                                        .isPresent());
+                        .anyMatch(key -> key.changesChildren() && holdsParent(write, key));
+    }
+
+    private boolean holdsFamily(Write write, Row row, Topology.Node node) {
+        if (write.destination().traits().multiplied().isEmpty()) {
+            return false;
+        }
+        long family = write.destination().familyOf(row).hash(node.rank());
+        return held.get(family, WHOLE_FAMILY) != 0
+                || (Writes.takesFamily(write) && held.get(family, PART_OF_FAMILY) != 0);
+    }
+
+    private boolean holdsParent(Write write, ForeignKey key) {
+        return held.get(key.hashCode(), EVERY_PARENT) != 0
+                || write.destination()
+                        .positions(key.columns())
+                        .filter(positions -> held.get(
+                                        Writes.written(write).project(positions).hash(key.hashCode()), PARENT)
+                                != 0)
+                        .isPresent();
     }
 
     boolean holdsAnyOf(int group) {
@@ -102,7 +121,7 @@ final class Postponed implements AutoCloseable {
     }
 
     long bytes() {
-        return spool.end();
+        return spool.bytes();
     }
 
     Optional<Refusal> firstRefusal() {
@@ -110,24 +129,22 @@ final class Postponed implements AutoCloseable {
     }
 
     void forEach(Consumer<Write> receiver) {
-        spool.forEach(entry -> {
-            Destination destination = topology.parentsFirst().get(entry.tag() / KINDS.size());
-            Row first = entry.rows().get(0);
-            receiver.accept(
-                    switch (entry.tag() % KINDS.size()) {
-                        case 0 -> new Write.Insert(destination, first);
-                        case 1 -> new Write.Upsert(destination, first);
-                        case 2 ->
-                            new Write.Update(destination, first, entry.rows().get(1));
-                        case 3 -> new Write.Mark(destination, first);
-                        default -> new Write.Delete(destination, first);
-                    });
+        spool.forEach((write, notes) -> receiver.accept(write));
+    }
+
+    /** Those that the target itself refused, and not those that wait behind them. */
+    void forEachRefusal(Consumer<Refusal> receiver) {
+        refusals.forEach((write, notes) -> {
+            Fields cause = notes.get(0).fields();
+            RefusedException.Rule rule = RefusedException.Rule.valueOf(requireNonNull(cause.text(0)));
+            receiver.accept(new Refusal(write, new RefusedException(rule, requireNonNull(cause.text(1)))));
         });
     }
 
     @Override
     public void close() {
         try (spool;
+                refusals;
                 held) {
             count = 0;
         }

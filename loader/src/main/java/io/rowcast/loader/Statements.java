@@ -3,6 +3,7 @@ package io.rowcast.loader;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Row;
 import io.rowcast.core.StreamId;
+import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
@@ -48,11 +49,24 @@ final class Statements {
         if (first instanceof Write.Insert) {
             insert(destination, writes.stream().map(Writes::written).toList());
         } else if (first instanceof Write.Upsert) {
-            insert(
-                    destination,
-                    overwrite(destination, writes.stream().map(Writes::written).toList()));
+            upsert(destination, writes.stream().map(Writes::written).toList());
         } else if (first instanceof Write.Mark) {
             overwrite(destination, writes.stream().map(Writes::written).toList());
+        } else if (first instanceof Write.Release) {
+            List<Row> rows = writes.stream().map(Writes::written).toList();
+            overwrite(destination, rows);
+            session.deleteWhere(
+                    destination,
+                    rows.stream().map(destination::identityAlone).toList(),
+                    destination.traits().occupancy());
+        } else if (Writes.takesFamily(first)) {
+            session.deleteWhere(
+                    destination,
+                    writes.stream()
+                            .map(Writes::found)
+                            .map(destination::identityAlone)
+                            .toList(),
+                    List.of());
         } else if (first instanceof Write.Update) {
             update(destination, writes.stream().map(Write.Update.class::cast).toList());
         } else {
@@ -75,12 +89,62 @@ final class Statements {
 
     private void insert(Destination destination, List<Row> rows) {
         if (!rows.isEmpty()) {
-            session.insert(destination, rows.iterator());
+            session.insert(
+                    destination,
+                    Sums.isAdditive(destination)
+                            ? rows.stream()
+                                    .map(new Sums(destination)::addToNothing)
+                                    .toList()
+                                    .iterator()
+                            : rows.iterator());
+        }
+    }
+
+    /** Where streams share rows, another may insert one after this one has looked for it. It is then looked for again. */
+    private void upsert(Destination destination, List<Row> rows) {
+        List<Row> absent = overwrite(destination, rows);
+        if (destination.traits().filling() == Traits.Filling.COMPARED) {
+            insert(destination, absent);
+            return;
+        }
+        while (!absent.isEmpty()) {
+            List<Row> tried = absent;
+            RefusedException refusal =
+                    session.attempt(() -> insert(destination, tried)).orElse(null);
+            if (refusal == null) {
+                return;
+            }
+            absent = refusal.rule() == RefusedException.Rule.UNIQUE ? overwrite(destination, tried) : tried;
+            if (absent.size() == tried.size()) {
+                throw refusal;
+            }
         }
     }
 
     /** Updates the rows that have these identities, and gives those that no row has. */
     private List<Row> overwrite(Destination destination, List<Row> rows) {
+        if (!Sums.isAdditive(destination)) {
+            return assign(destination, rows);
+        }
+        Sums sums = new Sums(destination);
+        Map<Integer, Row> stored = session.lock(destination, rows, sums.positions());
+        List<Row> totals = new ArrayList<>();
+        List<Row> absent = new ArrayList<>();
+        for (int i = 0; i < rows.size(); i++) {
+            Row values = stored.get(i);
+            if (values == null) {
+                absent.add(rows.get(i));
+            } else {
+                totals.add(sums.addTo(values, rows.get(i)));
+            }
+        }
+        if (!totals.isEmpty()) {
+            assign(destination, totals);
+        }
+        return absent;
+    }
+
+    private List<Row> assign(Destination destination, List<Row> rows) {
         return notFound(
                 rows,
                 session.update(

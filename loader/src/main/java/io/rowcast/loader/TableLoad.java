@@ -8,7 +8,10 @@ import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a load's tables, parents first, in transactions that leave the position where it is until the last. */
@@ -19,21 +22,31 @@ final class TableLoad implements BatchTarget.Load {
     private final List<Destination> order;
     private final Position at;
     private final Loader loader;
+    private final Rejections rejections;
+    private final Runnable onClose;
+    private final Set<Destination> entered = new HashSet<>();
     private @Nullable Destination current;
     private boolean begun;
     private boolean deferring;
+
+    /** A deferred constraint has refused a save, so only the end of the load will tell whether it is met. */
+    private boolean unsavable;
 
     TableLoad(
             StreamId stream,
             TargetSession session,
             Topology topology,
-            Limits limits,
+            Loader loader,
+            Rejections rejections,
             List<Destination> destinations,
-            Position at) {
+            Position at,
+            Runnable onClose) {
         this.stream = stream;
         this.session = session;
         this.topology = topology;
-        this.loader = new Loader(stream, session, topology, limits);
+        this.loader = loader;
+        this.rejections = rejections;
+        this.onClose = onClose;
         this.order =
                 topology.parentsFirst().stream().filter(destinations::contains).toList();
         this.at = at;
@@ -46,7 +59,14 @@ final class TableLoad implements BatchTarget.Load {
 
     @Override
     public RowReader rows() {
+        loader.showWrites();
         return session;
+    }
+
+    @Override
+    public RowReader.Scan scan(Destination destination) {
+        loader.showWrites();
+        return session.scan(destination);
     }
 
     @Override
@@ -55,6 +75,7 @@ final class TableLoad implements BatchTarget.Load {
             DatabaseTarget.move(stream, session, at, at);
             session.deferConstraints(false);
             begun = true;
+            current = null;
         }
         if (!write.destination().equals(current)) {
             current = write.destination();
@@ -65,12 +86,19 @@ final class TableLoad implements BatchTarget.Load {
 
     /** Constraints are deferred inside a cycle, and checked on leaving it, so that the load can be saved again. */
     private void enter(Destination destination) {
+        boolean first = entered.add(destination);
         boolean inCycle = topology.of(destination).inCycle();
         if (!deferring && inCycle && needsDeferring(destination)) {
             loader.catchUp();
             session.deferConstraints(true);
             deferring = true;
-        } else if (deferring && !inCycle && loader.catchUp()) {
+        } else if (first) {
+            stopDeferringOutsideCycle();
+        }
+    }
+
+    private void stopDeferringOutsideCycle() {
+        if (deferring && current != null && !topology.of(current).inCycle() && loader.catchUp()) {
             deferring = session.attempt(() -> session.deferConstraints(false)).isPresent();
         }
     }
@@ -86,30 +114,32 @@ final class TableLoad implements BatchTarget.Load {
 
     @Override
     public void save() {
-        if (begun && !deferring && loader.catchUp()) {
-            commit();
-            begun = false;
+        if (!begun || unsavable || rejections.any()) {
+            return;
+        }
+        stopDeferringOutsideCycle();
+        if (!deferring && loader.catchUp() && !rejections.any()) {
+            unsavable = loader.commit().isPresent();
+            begun = unsavable;
         }
     }
 
     @Override
-    public void finish(Position to) {
+    public boolean finish(Position to) {
         DatabaseTarget.move(stream, session, at, to);
-        loader.finish();
-        commit();
-    }
-
-    private void commit() {
-        try {
-            session.commit();
-            loader.committed();
-        } catch (RefusedException cause) {
-            throw loader.refused("the load", cause);
+        Optional<RefusedException> unexplained = loader.end();
+        if (unexplained.isPresent() && !rejections.any()) {
+            throw rejections.stop("the load", unexplained.get());
         }
+        return !rejections.any();
     }
 
     @Override
     public void close() {
-        loader.close();
+        onClose.run();
+        try (loader;
+                rejections) {
+            session.rollback();
+        }
     }
 }

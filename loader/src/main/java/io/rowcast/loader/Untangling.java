@@ -1,5 +1,6 @@
 package io.rowcast.loader;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
@@ -8,6 +9,7 @@ import io.rowcast.core.Fields;
 import io.rowcast.core.Index;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.DynamicType;
@@ -110,21 +112,25 @@ final class Untangling {
      * Where the target has cascaded a change itself, the source's own record of that cascade can find the wrong row in
      * its way. The state that each key should end in does not depend on who got there first.
      */
-    static void net(Postponed stuck, Consumer<Write> receiver) {
+    static void net(Postponed stuck, Rejections rejections, Consumer<Write> receiver) {
         if (stuck.bytes() > MOST_BYTES_NETTED) {
             stuck.forEach(receiver);
             return;
         }
         record Key(Destination destination, Row identity) {}
         Map<Key, Write> ends = new LinkedHashMap<>();
+        Map<Key, Write> given = new HashMap<>();
         List<Write> others = new ArrayList<>();
         stuck.forEach(write -> {
             Destination destination = write.destination();
-            if (!destination.isKeyed() || !Topology.followsCascades(destination)) {
+            if (!destination.isKeyed()
+                    || !Topology.followsCascades(destination)
+                    || !hasPlainWrites(destination.traits())) {
                 others.add(write);
                 return;
             }
             Key key = new Key(destination, destination.identityOf(Writes.found(write)));
+            given.put(key, write);
             Write earlier = ends.put(key, new Write.Delete(destination, Writes.found(write)));
             if (write instanceof Write.Insert && earlier == null) {
                 ends.put(key, write);
@@ -133,6 +139,7 @@ final class Untangling {
                 Row whole =
                         earlier == null || earlier instanceof Write.Delete ? row : row.over(Writes.written(earlier));
                 Key last = new Key(destination, destination.identityOf(whole));
+                given.put(last, write);
                 if (earlier instanceof Write.Insert && last.equals(key)) {
                     ends.put(last, new Write.Insert(destination, whole));
                 } else {
@@ -145,6 +152,16 @@ final class Untangling {
             }
         });
         others.forEach(receiver);
-        ends.values().forEach(receiver);
+        ends.forEach((key, write) -> {
+            rejections.standsFor(write, requireNonNull(given.get(key)));
+            receiver.accept(write);
+        });
+    }
+
+    private static boolean hasPlainWrites(Traits traits) {
+        return traits.filling() == Traits.Filling.COMPARED
+                && traits.additive().isEmpty()
+                && traits.multiplied().isEmpty()
+                && traits.occupancy().isEmpty();
     }
 }

@@ -20,12 +20,33 @@ final class Writes {
         private static final BitSet NONE_UNSET = new BitSet(0);
 
         static Shape of(Write write) {
+            if (takesFamily(write)) {
+                return new Shape(
+                        write.destination(),
+                        write.getClass(),
+                        write.destination().identityOf(found(write)).unset());
+            }
             boolean whole = write instanceof Write.Delete || !written(write).isPartial();
             return new Shape(
                     write.destination(),
                     write.getClass(),
                     whole ? NONE_UNSET : written(write).unset());
         }
+    }
+
+    /** Whether it deletes all the rows made from one source row. */
+    static boolean takesFamily(Write write) {
+        return write instanceof Write.Delete delete && write.destination().standsForFamily(delete.before());
+    }
+
+    /** Whether it may take away the values that other rows refer to. */
+    static boolean abandons(Write write, int[] referenced) {
+        return write instanceof Write.Delete
+                || write instanceof Write.Release
+                || (write instanceof Write.Update update
+                        && !update.before()
+                                .project(referenced)
+                                .equals(update.after().over(update.before()).project(referenced)));
     }
 
     /** The row whose identity says which row of the target is meant. */
@@ -44,6 +65,8 @@ final class Writes {
             return update.after();
         } else if (write instanceof Write.Upsert upsert) {
             return upsert.after();
+        } else if (write instanceof Write.Release release) {
+            return release.after();
         }
         return ((Write.Mark) write).after();
     }

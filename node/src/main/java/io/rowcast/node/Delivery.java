@@ -6,13 +6,14 @@ import static java.util.stream.Collectors.joining;
 import io.rowcast.core.Change;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
+import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
-import io.rowcast.core.TableName;
 import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.Cut;
+import io.rowcast.core.role.RowReader;
 import io.rowcast.database.TargetSession;
 import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.reconcile.InitialLoad;
@@ -139,27 +140,35 @@ final class Delivery implements AutoCloseable {
     }
 
     private void copy(List<StreamPlan.Leg> legs, Cut cut, Position loaded, boolean saving) {
-        Map<Destination, InitialLoad.Feed> feeds = new HashMap<>();
-        legs.forEach(leg -> feeds.put(leg.destination(), new InitialLoad.Feed(leg.source(), leg.transform()::apply)));
-        InitialLoad.Progress progress = new InitialLoad.Progress() {
-            @Override
-            public void begin(long estimatedRows) {
-                stream.listener().begin(id, estimatedRows);
+        Map<Destination, BatchTarget.Writes> rows = new HashMap<>();
+        legs.forEach(leg -> rows.put(leg.destination(), writes -> {
+            try (RowReader.Scan scan =
+                    cut.rows().scan(leg.source(), leg.source().columns())) {
+                long count = 0;
+                for (Row row = scan.next(); row != null; row = scan.next()) {
+                    leg.transform().apply(new Change.Insert(leg.source(), row), writes);
+                    if (++count % 1000 == 0) {
+                        stream.control().checkNotStopping();
+                        stream.listener().advance(id, leg.destination().name(), 1000);
+                    }
+                }
+                stream.listener().advance(id, leg.destination().name(), count % 1000);
             }
-
-            @Override
-            public void advance(TableName table, long rows) {
-                stream.control().checkNotStopping();
-                stream.listener().advance(id, table, rows);
-            }
-        };
+        }));
+        stream.listener()
+                .begin(
+                        id,
+                        legs.stream()
+                                .mapToLong(leg -> cut.rows().estimateRows(leg.source()))
+                                .sum());
         long since = position.loadingSince().orElse(cut.batch());
         boolean complete = false;
         Map<Destination, Long> extra;
-        try (BatchTarget.Load load = target.load(StreamPlan.destinations(legs), position)) {
-            extra = new InitialLoad(cut.rows(), feeds, stream.limits().scratch(), progress)
+        try (BatchTarget.Load load = target.load(StreamPlan.destinations(legs), position, BatchTarget.Refusals.STOP)) {
+            extra = new InitialLoad(stream.limits().scratch())
                     .copyTo(
                             load,
+                            rows::get,
                             writes -> new Feed(legs)
                                     .read(
                                             since,
@@ -171,8 +180,8 @@ final class Delivery implements AutoCloseable {
         } finally {
             stream.listener().end(id, complete);
         }
-        extra.forEach(
-                (table, rows) -> LOG.warn("{}: table {} keeps {} rows that the source does not have", id, table, rows));
+        extra.forEach((table, count) ->
+                LOG.warn("{}: table {} keeps {} rows that the source does not have", id, table, count));
     }
 
     /** The cut has every row's last values, so one on the way there that the target could not hold does not matter. */
@@ -228,6 +237,7 @@ final class Delivery implements AutoCloseable {
         try {
             target.apply(
                     writes -> from.read(first, last, (transform, change) -> transform.apply(change, writes)),
+                    BatchTarget.Refusals.STOP,
                     position,
                     position.at(last));
             moved(position.at(last), last);

@@ -3,22 +3,15 @@ package io.rowcast.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
-import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
-import io.rowcast.core.RowBuilder;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
-import io.rowcast.store.scratch.Spool;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Digests of the rows that a load found on its target, and which of them the source has accounted for. */
 final class TargetRows implements AutoCloseable {
@@ -26,7 +19,6 @@ final class TargetRows implements AutoCloseable {
     private static final long MATCHED = 2;
 
     private final LongMap digests;
-    private final Spool identities;
     private final Map<Destination, Integer> numbers = new HashMap<>();
     private final Map<Destination, Long> unmatched = new LinkedHashMap<>();
     private final MessageDigest sha256;
@@ -42,7 +34,6 @@ final class TargetRows implements AutoCloseable {
 
     TargetRows(Scratch scratch) {
         digests = new LongMap(scratch);
-        identities = new Spool(scratch);
         try {
             sha256 = MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException impossible) {
@@ -58,23 +49,7 @@ final class TargetRows implements AutoCloseable {
             Digest key = digest(destination, 'k', destination.identityOf(row));
             digests.put(key.first(), key.second(), UNMATCHED);
         }
-        identities.append(number, List.of(destination.isKeyed() ? keyAlone(destination, row) : row));
         unmatched.merge(destination, 1L, Long::sum);
-    }
-
-    private static Row keyAlone(Destination destination, Row row) {
-        Fields fields = row.fields();
-        BitSet key = new BitSet();
-        IntStream.of(destination.identity()).forEach(key::set);
-        RowBuilder builder = new RowBuilder();
-        for (int i = 0; i < fields.count(); i++) {
-            if (key.get(i)) {
-                builder.copy(fields, i);
-            } else {
-                builder.addUnset();
-            }
-        }
-        return builder.build();
     }
 
     boolean hasAny(Destination destination) {
@@ -105,18 +80,6 @@ final class TargetRows implements AutoCloseable {
         return true;
     }
 
-    /** Takes every row of the table that has no partner yet, and sends its identity. */
-    void claimAll(Destination destination, Consumer<Row> receiver) {
-        if (unmatched.getOrDefault(destination, 0L) > 0) {
-            int number = requireNonNull(numbers.get(destination));
-            identities.forEach(entry -> {
-                if (entry.tag() == number && claim(destination, entry.rows().get(0))) {
-                    receiver.accept(entry.rows().get(0));
-                }
-            });
-        }
-    }
-
     /** For each table that has any, the number of rows with no partner. */
     Map<Destination, Long> unmatched() {
         unmatched.values().removeIf(count -> count == 0);
@@ -134,9 +97,6 @@ final class TargetRows implements AutoCloseable {
 
     @Override
     public void close() {
-        try (digests;
-                identities) {
-            numbers.clear();
-        }
+        digests.close();
     }
 }

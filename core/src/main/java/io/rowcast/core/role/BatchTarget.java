@@ -2,6 +2,8 @@ package io.rowcast.core.role;
 
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Write;
 import java.util.List;
 import java.util.Optional;
@@ -15,11 +17,19 @@ public interface BatchTarget extends AutoCloseable {
     /**
      * Applies the writes and moves the position, wholly or not at all. It fails, changing nothing, unless the stored
      * position is {@code from}; so repeating a call whose outcome is unknown is safe.
+     *
+     * @return false if a write was refused, and so nothing was changed
      */
-    void apply(Writes writes, Position from, Position to);
+    boolean apply(Writes writes, Refusals refusals, Position from, Position to);
 
     /** Begins filling these destinations, while the stored position is {@code at}. */
-    Load load(List<Destination> destinations, Position at);
+    Load load(List<Destination> destinations, Position at, Refusals refusals);
+
+    /**
+     * Applies what it can of the writes given so far, so that a query in the same transaction sees them. Call it from
+     * inside {@link Writes#sendTo}, or between a load's writes; at any other time it does nothing.
+     */
+    void flush();
 
     @Override
     void close();
@@ -30,24 +40,41 @@ public interface BatchTarget extends AutoCloseable {
         void sendTo(Consumer<Write> receiver);
     }
 
+    /**
+     * Hears of each write that the target refuses. If it returns rather than throws, that write and the later ones to
+     * its row are left out, the search for refusals goes on, and in the end nothing more is kept.
+     */
+    @FunctionalInterface
+    interface Refusals {
+        /** Stops the stream at the first. */
+        Refusals STOP = (write, problem) -> {
+            throw RowcastException.stopped(problem.what(), problem.fix());
+        };
+
+        void refused(Write write, Problem problem);
+    }
+
     /** Writes that need not arrive together. Closing it undoes those that were not saved. */
     interface Load extends AutoCloseable {
         /** The destinations in the order to fill them in. */
         List<Destination> order();
 
-        /** Reads the target. Nothing may be written while a scan is open. */
+        /** Reads the target, after a {@link BatchTarget#flush}. Nothing may be written while a scan is open. */
         RowReader rows();
+
+        /** As a scan by {@link #rows} of the destination's columns, within its share. */
+        RowReader.Scan scan(Destination destination);
 
         void write(Write write);
 
-        /** Applies every write given so far, so that {@link #rows} shows it, or stops the stream. */
+        /** Applies every write given so far, so that {@link #rows} shows it, or else tells of its refusal. */
         void settle();
 
-        /** Keeps what has been written, if the target's constraints allow that at this point. */
+        /** Keeps what has been written, if the target's constraints allow that at this point and none was refused. */
         void save();
 
-        /** Keeps everything, and moves the position. */
-        void finish(Position to);
+        /** Keeps everything and moves the position; or, if a write was refused, undoes what was not saved and is false. */
+        boolean finish(Position to);
 
         @Override
         void close();

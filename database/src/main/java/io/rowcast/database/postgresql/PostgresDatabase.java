@@ -4,11 +4,14 @@ import io.rowcast.core.Problem;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.RowReader;
 import io.rowcast.core.type.OpaqueType;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Database;
 import io.rowcast.database.DatabaseSettings;
 import io.rowcast.database.TargetSession;
+import java.sql.Connection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,6 +35,11 @@ public final class PostgresDatabase implements Database {
     @Override
     public String engine() {
         return ENGINE;
+    }
+
+    @Override
+    public String catalog() {
+        return server.call(Connection::getCatalog);
     }
 
     @Override
@@ -127,6 +135,16 @@ public final class PostgresDatabase implements Database {
                                     : Optional.of(Instant.ofEpochMilli((long) row.getDouble(3)))),
                     changes);
         });
+    }
+
+    @Override
+    public Queries queries() {
+        return (sql, parameters) -> PostgresQuery.pooled(server, sql, parameters);
+    }
+
+    @Override
+    public RowReader openReader() {
+        return new PlainReader(server);
     }
 
     @Override

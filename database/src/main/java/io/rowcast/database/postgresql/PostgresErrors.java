@@ -4,6 +4,7 @@ import io.rowcast.core.Column;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
+import io.rowcast.database.QueryText;
 import io.rowcast.database.RefusedException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
@@ -95,6 +96,47 @@ final class PostgresErrors implements Sql.Errors {
                     .orElse("");
             return new RefusedException(rule, column + message(failure));
         };
+    }
+
+    /** As {@link #translate}, for a statement that creates what another stream may just have created. */
+    RuntimeException ofCreation(SQLException failure) {
+        return "42P07".equals(failure.getSQLState())
+                ? failed(RowcastException.Kind.TRANSIENT, failure, "none is needed; the stream reads the tables again")
+                : translate(failure);
+    }
+
+    /** For a query of the configuration that is checked with no row values. */
+    RuntimeException ofQueryCheck(SQLException failure) {
+        return isPassing(failure)
+                ? translate(failure)
+                : QueryText.invalid(
+                        server(failure).map(ServerErrorMessage::getMessage).orElseGet(() -> message(failure)));
+    }
+
+    /** For a query that runs. Only an error with a place in the SQL is sure to hold no row value. */
+    RuntimeException ofQuery(SQLException failure) {
+        String state = String.valueOf(failure.getSQLState());
+        if (state.equals("25006")) {
+            return failed(RowcastException.Kind.SETUP, failure, "make it a query that only reads");
+        } else if (isPassing(failure)
+                || state.equals("42501")
+                || server(failure).filter(error -> error.getPosition() > 0).isPresent()) {
+            return translate(failure);
+        }
+        return QueryText.failed(
+                switch (state) {
+                    case "21000" -> "a subquery gave more than one row";
+                    case "22003" -> "a number is out of range";
+                    case "22007", "22008" -> "a date or time is not valid";
+                    case "22012" -> "division by zero";
+                    case "22P02" -> "a value is not valid for the type that it is cast to";
+                    default -> "SQLSTATE " + state;
+                });
+    }
+
+    private static boolean isPassing(SQLException failure) {
+        return PASSING.matcher(Objects.requireNonNullElse(failure.getSQLState(), "08000"))
+                .matches();
     }
 
     private static Optional<String> column(SQLException failure, List<Column> parameters) {

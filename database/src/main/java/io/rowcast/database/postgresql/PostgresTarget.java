@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.ForeignKey;
+import io.rowcast.core.NamedSql;
 import io.rowcast.core.Position;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
@@ -18,14 +19,17 @@ import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +54,7 @@ final class PostgresTarget implements TargetSession {
     private final Map<Destination, TableWriter> writers = new HashMap<>();
     private final Map<TableName, String> definitions = new HashMap<>();
     private final Set<TableName> written = new LinkedHashSet<>();
+    private boolean deferring;
 
     private PostgresTarget(Server server, Catalog catalog, Connection connection) {
         this.server = server;
@@ -112,7 +117,8 @@ final class PostgresTarget implements TargetSession {
 
     @Override
     public void create(List<String> statements) {
-        errors.run(() -> {
+        Sql.Errors creationErrors = server.errors()::ofCreation;
+        creationErrors.run(() -> {
             lockDefinitions();
             for (String statement : statements) {
                 Sql.execute(connection, statement);
@@ -148,6 +154,7 @@ final class PostgresTarget implements TargetSession {
     public void deferConstraints(boolean defer) {
         errors(List.of())
                 .run(() -> Sql.execute(connection, "SET CONSTRAINTS ALL " + (defer ? "DEFERRED" : "IMMEDIATE")));
+        deferring = defer;
     }
 
     @Override
@@ -202,8 +209,20 @@ final class PostgresTarget implements TargetSession {
     }
 
     @Override
-    public void updateAll(Destination destination, Row row) {
-        writer(destination).updateAll(row);
+    public void deleteWhere(Destination destination, List<Row> wheres, List<String> vacant) {
+        writer(destination)
+                .deletions(wheres, vacant)
+                .forEach(each -> each.inputs().run(connection, each.sql(), server.errors(), unused -> {}));
+    }
+
+    @Override
+    public Map<Integer, Row> lock(Destination destination, List<Row> rows, int[] positions) {
+        return writer(destination).lock(rows, positions);
+    }
+
+    @Override
+    public void updateAll(Destination destination, Row where, Row row) {
+        writer(destination).updateAll(where, row);
     }
 
     /**
@@ -211,14 +230,21 @@ final class PostgresTarget implements TargetSession {
      * is one statement so that the tables may refer to one another.
      */
     @Override
-    public void deleteAll(List<Destination> destinations) {
-        List<String> deletes = destinations.stream()
-                .map(each -> "DELETE FROM " + writer(each).subject())
-                .toList();
-        errors.run(() ->
-                indexes.createFor(destinations.stream().map(Destination::name).toList()));
-        String statement = deletes.size() == 1 ? deletes.get(0) : with(deletes) + " SELECT";
-        errors(List.of()).run(() -> Sql.execute(connection, statement));
+    public void deleteAll(List<Write.Truncate> truncates) {
+        Map<Destination, List<Row>> wheres = new LinkedHashMap<>();
+        truncates.forEach(each -> wheres.computeIfAbsent(each.destination(), unused -> new ArrayList<>())
+                .add(each.destination().withinShare(each.where())));
+        List<TableWriter.Deletion> parts = new ArrayList<>();
+        wheres.forEach((destination, rows) -> parts.addAll(writer(destination).deletions(rows, List.of())));
+        errors.run(() -> indexes.createFor(
+                wheres.keySet().stream().map(Destination::name).toList()));
+        List<String> deletes = parts.stream().map(TableWriter.Deletion::sql).toList();
+        Inputs.run(
+                connection,
+                deletes.size() == 1 ? deletes.get(0) : with(deletes) + " SELECT",
+                parts.stream().map(TableWriter.Deletion::inputs).toList(),
+                errors(List.of()),
+                unused -> {});
     }
 
     private TableWriter writer(Destination destination) {
@@ -245,7 +271,47 @@ final class PostgresTarget implements TargetSession {
     }
 
     @Override
+    public Optional<RefusedException> checkDeferred() {
+        try {
+            errors(List.of())
+                    .run(() ->
+                            Sql.execute(connection, "SAVEPOINT checks; SET CONSTRAINTS ALL IMMEDIATE; RELEASE checks"));
+            deferring = false;
+            return Optional.empty();
+        } catch (RefusedException refused) {
+            errors.run(() -> Sql.execute(connection, "ROLLBACK TO checks; RELEASE checks"));
+            return Optional.of(refused);
+        }
+    }
+
+    @Override
+    public void orphans(ForeignKey key, List<String> columns, Consumer<Row> receiver) {
+        try (Scan scan = scans.orphans(key, columns)) {
+            for (Row row = scan.next(); row != null; row = scan.next()) {
+                receiver.accept(row);
+            }
+        }
+    }
+
+    @Override
+    public Query prepare(NamedSql sql, List<Column> parameters) {
+        return PostgresQuery.inTransaction(server, connection, sql, parameters);
+    }
+
+    @Override
+    public Scan scan(Destination destination) {
+        return scans.scan(
+                destination.table(), destination.columns(), destination.traits().share());
+    }
+
+    @Override
     public void commit() {
+        if (deferring) {
+            // A COMMIT that failed would end the transaction, and with it the search for the rows to blame.
+            checkDeferred().ifPresent(refused -> {
+                throw refused;
+            });
+        }
         errors(List.of()).run(() -> {
             requireUnchangedDefinitions();
             indexes.drop();
@@ -271,6 +337,7 @@ final class PostgresTarget implements TargetSession {
 
     @Override
     public void rollback() {
+        deferring = false;
         written.clear();
         indexes.forget();
         errors.run(connection::rollback);

@@ -1,6 +1,7 @@
 package io.rowcast.database.postgresql;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
@@ -9,6 +10,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,14 +42,43 @@ final class TableScans {
         });
     }
 
+    /** The rows that refer by this key to a parent that is not there. */
+    RowReader.Scan orphans(ForeignKey key, List<String> columns) {
+        StringJoiner given = new StringJoiner(" AND ");
+        StringJoiner equal = new StringJoiner(" AND ");
+        for (int i = 0; i < key.columns().size(); i++) {
+            String reference = "child." + Sql.quote(key.columns().get(i));
+            given.add(reference + " IS NOT NULL");
+            equal.add("parent." + Sql.quote(key.parentColumns().get(i)) + " = " + reference);
+        }
+        return copy(() -> "SELECT %s FROM %s child WHERE %s AND NOT EXISTS (SELECT FROM %s parent WHERE %s)"
+                .formatted(
+                        Sql.quoteAll(columns),
+                        server.ownRows(connection, key.child()),
+                        given,
+                        server.ownRows(connection, key.parent()),
+                        equal));
+    }
+
     RowReader.Scan scan(Table table, List<Column> columns) {
-        CopyOut copy = errors.get(() -> connection
-                .unwrap(PGConnection.class)
-                .getCopyAPI()
-                .copyOut("COPY (SELECT %s FROM %s) TO STDOUT"
-                        .formatted(
-                                Sql.quoteAll(columns.stream().map(Column::name).toList()),
-                                server.ownRows(connection, table.name()))));
+        return scan(table, columns, Map.of());
+    }
+
+    /** The rows in which these columns hold these texts. */
+    RowReader.Scan scan(Table table, List<Column> columns, Map<String, String> share) {
+        StringJoiner condition = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        // COPY takes no parameters.
+        share.forEach((name, text) -> condition.add(Sql.quote(name) + " = " + Server.literal(text)));
+        return copy(() -> "SELECT %s FROM %s%s"
+                .formatted(
+                        Sql.quoteAll(columns.stream().map(Column::name).toList()),
+                        server.ownRows(connection, table.name()),
+                        condition));
+    }
+
+    private RowReader.Scan copy(Sql.Work<String> query) {
+        CopyOut copy = errors.get(() ->
+                connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query.run() + ") TO STDOUT"));
         return new RowReader.Scan() {
             @Override
             public @Nullable Row next() {

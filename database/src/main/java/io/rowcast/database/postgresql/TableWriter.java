@@ -7,10 +7,12 @@ import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Write;
 import io.rowcast.core.type.TextType;
 import io.rowcast.database.RefusedException;
+import io.rowcast.database.Where;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one destination set-wise: COPY for inserts, and one statement over arrays for updates and deletes. */
@@ -51,10 +54,6 @@ final class TableWriter {
                         row -> Map.entry(row.getString(1), row.getString(2)),
                         server.sqlNames(List.of(destination.name())))
                 .forEach(column -> baseTypes.put(column.getKey(), column.getValue()));
-    }
-
-    String subject() {
-        return subject;
     }
 
     void insert(Iterator<Row> rows) {
@@ -188,7 +187,48 @@ final class TableWriter {
         return found;
     }
 
-    void updateAll(Row row) {
+    /** A statement and its values. */
+    record Deletion(String sql, Inputs inputs) {}
+
+    List<Deletion> deletions(List<Row> wheres, List<String> vacant) {
+        List<Deletion> deletions = new ArrayList<>();
+        for (Where where : Where.group(destination, wheres)) {
+            Inputs inputs = new Inputs(where.rows().size());
+            String condition = condition(inputs, where, vacant);
+            deletions.add(
+                    new Deletion("DELETE FROM " + subject + " target" + inputs.source("USING") + condition, inputs));
+        }
+        return deletions;
+    }
+
+    /** Locking in the key's order spares most deadlocks between streams that add to the same rows. */
+    Map<Integer, Row> lock(List<Row> rows, int[] positions) {
+        Inputs inputs = new Inputs(rows.size());
+        String condition = condition(inputs, rows.stream().map(Row::fields).toList());
+        String sql = "SELECT %s, %s FROM %s target%s%s ORDER BY %s FOR NO KEY UPDATE OF target"
+                .formatted(
+                        inputs.place(),
+                        IntStream.of(positions)
+                                .mapToObj(position -> stored(position) + "::text")
+                                .collect(joining(", ")),
+                        subject,
+                        inputs.source(","),
+                        condition,
+                        IntStream.of(destination.identity())
+                                .mapToObj(this::stored)
+                                .collect(joining(", ")));
+        Map<Integer, Row> found = new HashMap<>();
+        RowBuilder builder = new RowBuilder();
+        inputs.run(connection, sql, server.errors(), row -> {
+            for (int i = 0; i < positions.length; i++) {
+                builder.add(row.getString(i + 2));
+            }
+            found.put(row.getInt(1) - 1, builder.build());
+        });
+        return found;
+    }
+
+    void updateAll(Row where, Row row) {
         Inputs inputs = new Inputs(1);
         StringJoiner assignments = new StringJoiner(", ");
         for (int position : setPositions(row)) {
@@ -196,8 +236,26 @@ final class TableWriter {
                     Sql.quote(column(position).name()) + " = " + input(inputs, position, List.of(row.fields())));
         }
         if (assignments.length() > 0) {
-            inputs.run(connection, "UPDATE " + subject + " SET " + assignments, server.errors(), unused -> {});
+            String condition = condition(inputs, Where.of(destination, where), List.of());
+            inputs.run(
+                    connection,
+                    "UPDATE " + subject + " target SET " + assignments + condition,
+                    server.errors(),
+                    unused -> {});
         }
+    }
+
+    private String condition(Inputs inputs, Where where, List<String> vacant) {
+        StringJoiner condition = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        where.equal()
+                .forEach(position -> condition.add(stored(position) + " = " + input(inputs, position, where.rows())));
+        Stream.concat(where.nulls().stream(), vacant.stream())
+                .forEach(name -> condition.add("target." + Sql.quote(name) + " IS NULL"));
+        return condition.toString();
+    }
+
+    private String stored(int position) {
+        return "target." + Sql.quote(column(position).name());
     }
 
     /** The WHERE clause that finds these rows. Equality cannot find a NULL, so such a key counts as none. */
@@ -211,7 +269,7 @@ final class TableWriter {
         }
         StringJoiner condition = new StringJoiner(" AND ", " WHERE ", "");
         for (int position : identity) {
-            condition.add("target." + Sql.quote(column(position).name()) + " = " + input(inputs, position, rows));
+            condition.add(stored(position) + " = " + input(inputs, position, rows));
         }
         return condition.toString();
     }

@@ -27,7 +27,7 @@ final class Checks {
             Catalog catalog = new Catalog(connection);
             for (Table table : tables) {
                 catalog.layout(table.name().name()).ifPresent(layout -> problems.addAll(ofCapture(file, layout)));
-                compile(file, connection, table, TableScan.query(table, table.columnNames()))
+                compile(file, connection, table, TableScan.query(table.name(), table.columnNames()))
                         .ifPresent(problems::add);
             }
             return problems;

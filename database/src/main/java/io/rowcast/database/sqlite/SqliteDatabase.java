@@ -5,6 +5,8 @@ import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.RowReader;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Database;
 import io.rowcast.database.DatabaseSettings;
@@ -36,6 +38,11 @@ public final class SqliteDatabase implements Database {
     @Override
     public String engine() {
         return ENGINE;
+    }
+
+    @Override
+    public String catalog() {
+        return String.valueOf(file.path().getFileName());
     }
 
     @Override
@@ -136,6 +143,16 @@ public final class SqliteDatabase implements Database {
     public ChangeLog.Held held(@Nullable String checkpoint) {
         long drainedId = checkpoint == null ? 0 : Checkpoint.parse(checkpoint).id();
         return readOr(ChangeLog.Held.NOTHING, connection -> CaptureTables.held(connection, drainedId));
+    }
+
+    @Override
+    public Queries queries() {
+        return (sql, parameters) -> new SqliteQuery(file::read, sql, parameters);
+    }
+
+    @Override
+    public RowReader openReader() {
+        return new PlainReader(file);
     }
 
     @Override

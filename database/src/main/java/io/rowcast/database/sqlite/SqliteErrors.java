@@ -51,6 +51,22 @@ record SqliteErrors(String link) implements Sql.Errors {
         };
     }
 
+    /** As {@link #translate}, for a statement that creates what another stream may just have created. */
+    RuntimeException ofCreation(SQLException failure) {
+        return words(failure).matches("(?s)(table|index) .* already exists")
+                ? explain(RowcastException.Kind.TRANSIENT, failure, "none is needed; the stream reads the tables again")
+                : translate(failure);
+    }
+
+    /** Whether a statement itself failed, rather than the file. */
+    static boolean isOfStatement(SQLException failure) {
+        return failure instanceof SQLiteException
+                && switch (primaryCode(failure)) {
+                    case SQLITE_ERROR, SQLITE_TOOBIG, SQLITE_MISMATCH -> true;
+                    default -> false;
+                };
+    }
+
     private static RefusedException.Rule rule(SQLiteException failure) {
         return switch (failure.getResultCode()) {
             case SQLITE_CONSTRAINT_UNIQUE, SQLITE_CONSTRAINT_PRIMARYKEY, SQLITE_CONSTRAINT_ROWID ->

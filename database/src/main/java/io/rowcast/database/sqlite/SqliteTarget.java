@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.ForeignKey;
+import io.rowcast.core.NamedSql;
 import io.rowcast.core.Position;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
@@ -22,8 +23,10 @@ import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One stream's connection to a SQLite target. The file is created at the first write. */
@@ -80,8 +83,9 @@ final class SqliteTarget implements TargetSession {
 
     @Override
     public void create(List<String> definitions) {
+        Sql.Errors creationErrors = errors::ofCreation;
         for (String definition : definitions) {
-            errors.run(() -> Sql.update(transaction.forWriting(), definition));
+            creationErrors.run(() -> Sql.update(transaction.forWriting(), definition));
         }
     }
 
@@ -130,14 +134,26 @@ final class SqliteTarget implements TargetSession {
     }
 
     @Override
-    public void updateAll(Destination destination, Row row) {
-        writeErrors.run(() -> writer(destination).updateAll(row));
+    public void deleteWhere(Destination destination, List<Row> wheres, List<String> vacant) {
+        writeErrors.run(() -> writer(destination).deleteWhere(wheres, vacant));
     }
 
     @Override
-    public void deleteAll(List<Destination> destinations) {
-        Runnable deletes = () -> destinations.forEach(
-                destination -> writeErrors.run(() -> writer(destination).deleteAll()));
+    public Map<Integer, Row> lock(Destination destination, List<Row> rows, int[] positions) {
+        return errors.get(() -> writer(destination).read(rows, positions));
+    }
+
+    @Override
+    public void updateAll(Destination destination, Row where, Row row) {
+        writeErrors.run(() -> writer(destination).updateAll(where, row));
+    }
+
+    @Override
+    public void deleteAll(List<Write.Truncate> truncates) {
+        List<Destination> destinations =
+                truncates.stream().map(Write::destination).toList();
+        Runnable deletes = () -> truncates.forEach(each ->
+                deleteWhere(each.destination(), List.of(each.destination().withinShare(each.where())), List.of()));
         Optional<RefusedException> refusal = attempt(deletes);
         if (refusal.isPresent()) {
             if (refusal.get().rule() != RefusedException.Rule.FOREIGN_KEY) {
@@ -172,6 +188,32 @@ final class SqliteTarget implements TargetSession {
     @Override
     public Optional<RefusedException> attempt(Runnable work) {
         return errors.get(() -> transaction.attempt(work));
+    }
+
+    @Override
+    public Optional<RefusedException> checkDeferred() {
+        return errors.get(transaction::findOrphan);
+    }
+
+    @Override
+    public void orphans(ForeignKey key, List<String> columns, Consumer<Row> receiver) {
+        errors.run(() -> Orphans.send(transaction.forReading(), key, columns, receiver));
+    }
+
+    @Override
+    public Query prepare(NamedSql sql, List<Column> parameters) {
+        SqliteQuery.Connections own = new SqliteQuery.Connections() {
+            @Override
+            public <T> T use(SqliteFile.Use<T> work) {
+                return errors.get(() -> work.on(transaction.forReading()));
+            }
+        };
+        return new SqliteQuery(own, sql, parameters);
+    }
+
+    @Override
+    public Scan scan(Destination destination) {
+        return errors.get(() -> TableScan.ofShare(transaction.forReading(), errors, destination));
     }
 
     @Override

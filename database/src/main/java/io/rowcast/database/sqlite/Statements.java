@@ -1,13 +1,17 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Row;
+import io.rowcast.core.RowBuilder;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's prepared statements, of which the recently used stay open. */
@@ -51,6 +55,26 @@ final class Statements {
         }
     }
 
+    /** The first row that a query gives, if any. */
+    Optional<Row> first(String template, List<@Nullable Object> values, int width) throws SQLException {
+        boolean reusable = values.stream().noneMatch(Cells.MalformedText.class::isInstance);
+        PreparedStatement statement = reusable ? prepared(template) : prepareOnce(template, values);
+        try {
+            bind(statement, values);
+            try (ResultSet rows = statement.executeQuery()) {
+                return rows.next() ? Optional.of(Cells.row(rows, 1, width, new RowBuilder())) : Optional.empty();
+            }
+        } catch (SQLException failure) {
+            kept.remove(template, statement);
+            reusable = false;
+            throw failure;
+        } finally {
+            if (!reusable) {
+                statement.close();
+            }
+        }
+    }
+
     /** A statement with its values bound, for the caller to close. */
     PreparedStatement prepareOnce(String template, List<@Nullable Object> values) throws SQLException {
         String[] pieces = template.split(PARAMETER, -1);
@@ -78,7 +102,7 @@ final class Statements {
         return statement;
     }
 
-    private static void bind(PreparedStatement statement, List<@Nullable Object> values) throws SQLException {
+    static void bind(PreparedStatement statement, List<@Nullable Object> values) throws SQLException {
         for (int i = 0; i < values.size(); i++) {
             Object value = values.get(i);
             statement.setObject(i + 1, value instanceof Cells.MalformedText text ? text.bytes : value);

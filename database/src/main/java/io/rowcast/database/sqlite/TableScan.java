@@ -1,15 +1,19 @@
 package io.rowcast.database.sqlite;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.Destination;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.core.role.RowReader;
+import io.rowcast.database.Where;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +26,34 @@ final class TableScan implements RowReader.Scan {
     private final RowBuilder builder = new RowBuilder();
 
     TableScan(Connection connection, SqliteErrors errors, Table table, List<Column> columns) throws SQLException {
-        List<String> names = columns.stream().map(Column::name).toList();
+        this(connection.prepareStatement(query(table.name(), names(columns))), errors, columns.size());
+    }
+
+    private TableScan(PreparedStatement statement, SqliteErrors errors, int width) throws SQLException {
         this.errors = errors;
-        this.width = names.size();
-        this.statement = connection.prepareStatement(query(table, names));
+        this.width = width;
+        this.statement = statement;
         this.rows = statement.executeQuery();
     }
 
-    static String query(Table table, List<String> columns) {
+    static TableScan ofShare(Connection connection, SqliteErrors errors, Destination destination) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>();
+        Where share = Where.of(destination, destination.withinShare(null));
+        String sql = query(destination.name(), names(destination.columns()))
+                + Conditions.of(Clauses.ROW, share, List.of(), values);
+        return new TableScan(
+                new Statements(connection).prepareOnce(sql, values),
+                errors,
+                destination.columns().size());
+    }
+
+    private static List<String> names(List<Column> columns) {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    static String query(TableName table, List<String> columns) {
         return "SELECT " + (columns.isEmpty() ? "1" : Clauses.columns(Clauses.ROW, columns)) + " FROM "
-                + Clauses.aliased(table.name().name());
+                + Clauses.aliased(table.name());
     }
 
     /** SQLite keeps no estimate, but counts from the pages of an index without decoding a row. */

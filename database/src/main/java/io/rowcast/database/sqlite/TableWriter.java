@@ -8,13 +8,16 @@ import io.rowcast.core.Row;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
+import io.rowcast.database.Where;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The statements that write one destination. */
 final class TableWriter {
     private static final int ROWS_IN_STATEMENT = 50;
+    private static final int ROWS_PICKED_TOGETHER = 256;
     private static final int VALUES_IN_STATEMENT = 2_000;
     private static final int MOST_BUFFERED_BYTES = 1 << 20;
 
@@ -133,11 +137,12 @@ final class TableWriter {
         return counts;
     }
 
-    void updateAll(Row row) throws SQLException {
+    void updateAll(Row where, Row row) throws SQLException {
         int[] set = setPositions(row);
         List<@Nullable Object> values = new ArrayList<>();
         Cells.addValues(checked(row), set, values);
-        statements.update(updateStatement(set), values);
+        String condition = Conditions.of(table, Where.of(destination, where), List.of(), values);
+        statements.update(updateStatement(set) + condition, values);
     }
 
     /** With nothing to set, it still counts the rows that it finds. */
@@ -163,8 +168,26 @@ final class TableWriter {
         return counts;
     }
 
-    void deleteAll() throws SQLException {
-        statements.update("DELETE FROM " + table, new ArrayList<>());
+    void deleteWhere(List<Row> wheres, List<String> vacant) throws SQLException {
+        for (Where alike : Where.group(destination, wheres)) {
+            for (Where part : alike.split(ROWS_PICKED_TOGETHER)) {
+                List<@Nullable Object> values = new ArrayList<>();
+                statements.update("DELETE FROM " + table + Conditions.of(table, part, vacant, values), values);
+            }
+        }
+    }
+
+    Map<Integer, Row> read(List<Row> rows, int[] positions) throws SQLException {
+        String sql = "SELECT " + Clauses.columns(table, names(positions)) + " FROM " + table + search;
+        Map<Integer, Row> stored = new HashMap<>();
+        List<@Nullable Object> values = new ArrayList<>();
+        for (RowFinder.Match match :
+                locate(rows.stream().map(destination::identityOf).toList())) {
+            values.clear();
+            Cells.addValues(match.locator().fields(), searchFields, values);
+            statements.first(sql, values, positions.length).ifPresent(row -> stored.put(match.wanted(), row));
+        }
+        return stored;
     }
 
     private List<RowFinder.Match> locate(List<Row> identities) throws SQLException {

@@ -112,6 +112,10 @@ final class TargetTransaction implements AutoCloseable {
         deferring = defer;
     }
 
+    Optional<RefusedException> findOrphan() throws SQLException {
+        return written.isEmpty() ? Optional.empty() : Orphans.find(forReading(), written);
+    }
+
     void requireNoOrphans(Collection<TableName> tables) throws SQLException {
         Optional<RefusedException> orphan = Orphans.find(forReading(), tables);
         if (orphan.isPresent()) {

@@ -110,7 +110,10 @@ class TargetTest extends SandboxTest {
         session.commit();
         assertThat(shop.rows("t")).containsExactly(Row.of("i3", "td"));
 
-        session.updateAll(table, new RowBuilder().addUnset().add("tall").build());
+        session.updateAll(
+                table,
+                table.withinShare(null),
+                new RowBuilder().addUnset().add("tall").build());
         session.commit();
         assertThat(shop.rows("t")).containsExactly(Row.of("i3", "tall"));
     }
@@ -182,10 +185,11 @@ class TargetTest extends SandboxTest {
         shop.run(FAMILY + "; INSERT INTO p VALUES (1, 'x'); INSERT INTO c VALUES ('x', 1)");
         assertThat(session.reactions(List.of(TableName.of("p"))).references())
                 .isEqualTo(shop.table("c").foreignKeys());
-        assertThatThrownBy(() -> session.deleteAll(List.of(shop.destination("p"))))
+        assertThatThrownBy(() -> session.deleteAll(List.of(new Write.Truncate(shop.destination("p")))))
                 .isInstanceOf(RefusedException.class);
         session.rollback();
-        session.deleteAll(List.of(shop.destination("c"), shop.destination("p")));
+        session.deleteAll(
+                List.of(new Write.Truncate(shop.destination("c")), new Write.Truncate(shop.destination("p"))));
         session.commit();
         assertThat(shop.strings("SELECT id FROM p UNION SELECT id FROM c")).isEmpty();
     }
