@@ -36,13 +36,13 @@ public final class TriggerCapture implements ChangeStream {
     private static final Logger LOG = LoggerFactory.getLogger(TriggerCapture.class);
 
     private final String link;
-    private final String schema;
+    private final Database database;
     private final ChangeLog log;
     private final Journal journal;
     private final Scratch scratch;
 
-    private TriggerCapture(String link, String schema, ChangeLog log, Journal journal, Scratch scratch) {
-        this.schema = schema;
+    private TriggerCapture(String link, Database database, ChangeLog log, Journal journal, Scratch scratch) {
+        this.database = database;
         this.link = link;
         this.log = log;
         this.journal = journal;
@@ -54,7 +54,7 @@ public final class TriggerCapture implements ChangeStream {
         ChangeLog log = database.openChangeLog();
         try {
             requireSameCapture(link, log.epoch(), journal.source());
-            return new TriggerCapture(link, database.schema(), log, journal, scratch);
+            return new TriggerCapture(link, database, log, journal, scratch);
         } catch (RuntimeException failure) {
             log.close();
             throw failure;
@@ -99,7 +99,7 @@ public final class TriggerCapture implements ChangeStream {
     @Override
     public void follow(List<Table> tables) {
         if (journal.source().isEmpty()) {
-            journal.begin(UUID.randomUUID().toString(), schema);
+            journal.begin(UUID.randomUUID().toString(), database.schema(), database.catalog());
         }
         if (source().checkpoint() == null) {
             journal.installed(log.install(source().epoch()));

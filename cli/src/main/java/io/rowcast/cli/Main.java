@@ -23,7 +23,8 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class,
         synopsisSubcommandLabel = "COMMAND",
-        footer = "%nExit status: 0 done; 2 wrong usage or configuration; 3 stopped, with nothing lost.")
+        footer =
+                "%nExit status: 0 done; 1 parked rows remain; 2 wrong usage or configuration; 3 stopped, with nothing lost.")
 public final class Main {
     private static final Duration STOP_LIMIT = Duration.ofSeconds(8);
 
@@ -74,6 +75,8 @@ public final class Main {
                 .addSubcommand(new RunCommand(terminal))
                 .addSubcommand(new WaitCommand(terminal))
                 .addSubcommand(new StatusCommand(terminal))
+                .addSubcommand(new PreviewCommand(terminal))
+                .addSubcommand(new ErrorsCommand(terminal))
                 .addSubcommand(new UninstallCommand(terminal))
                 .setExpandAtFiles(false)
                 .setOut(terminal.out())

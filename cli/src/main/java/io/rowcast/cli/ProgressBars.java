@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.StreamId;
 import io.rowcast.core.TableName;
-import io.rowcast.node.LoadListener;
+import io.rowcast.node.stream.LoadListener;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.HashMap;

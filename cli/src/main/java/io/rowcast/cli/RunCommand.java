@@ -1,12 +1,15 @@
 package io.rowcast.cli;
 
 import io.rowcast.node.Node;
+import io.rowcast.node.Scope;
+import io.rowcast.node.settings.NodeSettings;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Install capture, create missing target tables, load, then stream until stopped.")
-final class RunCommand implements Runnable {
+final class RunCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin
@@ -20,10 +23,9 @@ final class RunCommand implements Runnable {
     }
 
     @Override
-    public void run() {
-        Node.run(
-                config.read(terminal),
-                once,
-                new ProgressBars(terminal.err(), terminal.interactive(), System::nanoTime));
+    public Integer call() {
+        NodeSettings settings = config.read(terminal);
+        Node.run(settings, once, terminal.progressBars());
+        return once ? Exit.afterApplying(settings, Scope.ALL, terminal.err()) : Exit.DONE;
     }
 }

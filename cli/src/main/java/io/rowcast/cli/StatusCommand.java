@@ -35,7 +35,10 @@ final class StatusCommand implements Callable<Integer> {
         } else {
             print(status, terminal.out());
         }
-        return status.isHealthy() ? Exit.DONE : Exit.STOPPED;
+        if (!status.isHealthy()) {
+            return Exit.STOPPED;
+        }
+        return status.streams().stream().anyMatch(stream -> stream.parked() > 0) ? Exit.ROWS_REMAIN : Exit.DONE;
     }
 
     private static ObjectNode json(Status status) {
@@ -52,6 +55,7 @@ final class StatusCommand implements Callable<Integer> {
                         .put("state", state(stream))
                         .put("in_step", stream.inStep())
                         .put("backlog", stream.backlog())
+                        .put("parked", stream.parked())
                         .put("lag_seconds", stream.lag().toMillis() / 1000.0)
                         .put("last_error", stream.lastError()));
         ArrayNode sources = root.putArray("sources");
@@ -74,7 +78,7 @@ final class StatusCommand implements Callable<Integer> {
 
     private static void print(Status status, PrintWriter out) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("PIPE", "SOURCE", "TARGET", "STATE", "BACKLOG", "LAG"));
+        rows.add(List.of("PIPE", "SOURCE", "TARGET", "STATE", "BACKLOG", "PARKED", "LAG"));
         status.streams()
                 .forEach(stream -> rows.add(List.of(
                         stream.id().pipe(),
@@ -82,6 +86,7 @@ final class StatusCommand implements Callable<Integer> {
                         stream.id().target(),
                         state(stream) + (stream.inStep() ? ", in step" : ""),
                         Figures.count(stream.backlog()),
+                        Figures.count(stream.parked()),
                         Figures.time(stream.lag()))));
         Figures.table(rows).forEach(out::println);
         out.println();

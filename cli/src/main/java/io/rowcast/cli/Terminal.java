@@ -8,4 +8,8 @@ import java.util.Map;
  *
  * @param interactive whether a person is watching, so that a line may be redrawn
  */
-record Terminal(Map<String, String> environment, PrintWriter out, PrintWriter err, boolean interactive) {}
+record Terminal(Map<String, String> environment, PrintWriter out, PrintWriter err, boolean interactive) {
+    ProgressBars progressBars() {
+        return new ProgressBars(err, interactive, System::nanoTime);
+    }
+}

@@ -2,6 +2,7 @@ package io.rowcast.cli;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.node.Wait;
+import io.rowcast.node.settings.NodeSettings;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -34,10 +35,11 @@ final class WaitCommand implements Callable<Integer> {
                     "--timeout must be more than 0 seconds",
                     "give a longer time, or leave it out to wait without limit");
         }
+        NodeSettings settings = config.read(terminal);
         Wait.until(
-                config.read(terminal),
+                settings,
                 scope.scope(),
                 Optional.ofNullable(seconds).map(limit -> Duration.ofMillis((long) (limit * 1000))));
-        return Exit.DONE;
+        return Exit.afterApplying(settings, scope.scope(), terminal.err());
     }
 }

@@ -38,6 +38,19 @@ public record ForeignKey(
         DEFERRED
     }
 
+    /** For a target that should wait for the source's cascades, which arrive as changes of their own. */
+    public ForeignKey withoutActions() {
+        return new ForeignKey(
+                name,
+                child,
+                columns,
+                parent,
+                parentColumns,
+                Action.NO_ACTION,
+                Action.NO_ACTION,
+                timing == Timing.IMMEDIATE ? Timing.DEFERRABLE : timing);
+    }
+
     public boolean changesChildren() {
         return onDelete.changesChildren() || onUpdate.changesChildren();
     }

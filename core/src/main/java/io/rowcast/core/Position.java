@@ -1,5 +1,8 @@
 package io.rowcast.core;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -7,12 +10,36 @@ import java.util.Set;
  * How far a target has come. It is stored on the target, in the same transaction as the rows.
  *
  * @param epoch the random name of the capture that numbered the batches
+ * @param revision counts the transactions that have moved the position
  * @param batch the last batch that the loaded tables reflect
- * @param loaded the target tables whose load is complete
- * @param loadingSince while other tables are partly loaded, the batch of the first cut that they were copied from
+ * @param tables the target tables whose load has begun
+ * @param loadingSince while the first load is incomplete, the batch before the first cut that it copied from
  */
-public record Position(String epoch, long batch, Set<TableName> loaded, OptionalLong loadingSince) {
+public record Position(
+        String epoch, long revision, long batch, Map<TableName, Filled> tables, OptionalLong loadingSince) {
+    /**
+     * What a target table's rows were made by.
+     *
+     * @param routes a fingerprint of what chose the rows
+     * @param rules a fingerprint of what shaped them
+     */
+    public record Filled(String routes, String rules, boolean complete) {}
+
+    /** The next revision, at this batch. */
     public Position at(long laterBatch) {
-        return new Position(epoch, laterBatch, loaded, loadingSince);
+        return new Position(epoch, revision + 1, laterBatch, tables, loadingSince);
+    }
+
+    /** The next revision, with these tables. */
+    public Position with(Map<TableName, Filled> newTables, OptionalLong since) {
+        return new Position(epoch, revision + 1, batch, newTables, since);
+    }
+
+    /** The tables that are in step with the batch. */
+    public Set<TableName> loaded() {
+        return tables.entrySet().stream()
+                .filter(table -> table.getValue().complete())
+                .map(Map.Entry::getKey)
+                .collect(toSet());
     }
 }

@@ -11,7 +11,8 @@ import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table on a target that holds each stream's position. Its SQL is the same for every engine. */
@@ -24,6 +25,9 @@ public final class PositionTable {
     private final Connection connection;
     private final String table;
 
+    /** An item of the JSON list that a position stores. */
+    private record Stored(TableName table, Position.Filled filled) {}
+
     /** The caller checks that the table exists. {@code table} is its name as SQL. */
     public PositionTable(Connection connection, String table) {
         this.connection = connection;
@@ -34,8 +38,8 @@ public final class PositionTable {
         return """
                 CREATE TABLE IF NOT EXISTS %s (
                     pipe text NOT NULL, source text NOT NULL, target text NOT NULL,
-                    format integer NOT NULL, epoch text NOT NULL, batch bigint NOT NULL,
-                    loaded text NOT NULL, loading_since bigint NOT NULL,
+                    format integer NOT NULL, epoch text NOT NULL, revision bigint NOT NULL, batch bigint NOT NULL,
+                    tables text NOT NULL, loading_since bigint NOT NULL,
                     PRIMARY KEY (pipe, source, target))""".formatted(table);
     }
 
@@ -54,8 +58,10 @@ public final class PositionTable {
         long since = row.getLong("loading_since");
         return new Position(
                 row.getString("epoch"),
+                row.getLong("revision"),
                 row.getLong("batch"),
-                Set.of(Json.read(row.getString("loaded"), TableName[].class)),
+                Stream.of(Json.read(row.getString("tables"), Stored[].class))
+                        .collect(Collectors.toMap(Stored::table, Stored::filled)),
                 since < 0 ? OptionalLong.empty() : OptionalLong.of(since));
     }
 
@@ -65,39 +71,39 @@ public final class PositionTable {
             return 1
                     == Sql.update(
                             connection,
-                            "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                            "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                             stream.pipe(),
                             stream.source(),
                             stream.target(),
                             FORMAT,
                             to.epoch(),
+                            to.revision(),
                             to.batch(),
-                            loaded(to),
+                            tables(to),
                             to.loadingSince().orElse(-1));
         }
-        String expected = loaded(from);
         return 1
                 == Sql.update(
                         connection,
-                        "UPDATE " + table + " SET batch = ?, loading_since = ?, loaded = coalesce(?, loaded)"
-                                + OF_STREAM
-                                + " AND format = ? AND epoch = ? AND batch = ? AND loading_since = ? AND loaded = ?",
+                        "UPDATE " + table
+                                + " SET revision = ?, batch = ?, loading_since = ?, tables = coalesce(?, tables)"
+                                + OF_STREAM + " AND format = ? AND epoch = ? AND revision = ?",
+                        to.revision(),
                         to.batch(),
                         to.loadingSince().orElse(-1),
-                        to.loaded().equals(from.loaded()) ? null : loaded(to),
+                        to.tables().equals(from.tables()) ? null : tables(to),
                         stream.pipe(),
                         stream.source(),
                         stream.target(),
                         FORMAT,
                         from.epoch(),
-                        from.batch(),
-                        from.loadingSince().orElse(-1),
-                        expected);
+                        from.revision());
     }
 
-    private static String loaded(Position position) {
-        return Json.write(position.loaded().stream()
-                .sorted(Comparator.comparing(TableName::schema).thenComparing(TableName::name))
+    private static String tables(Position position) {
+        return Json.write(position.tables().entrySet().stream()
+                .map(entry -> new Stored(entry.getKey(), entry.getValue()))
+                .sorted(Comparator.comparing(stored -> stored.table().toString()))
                 .toList());
     }
 

@@ -3,17 +3,22 @@ package io.rowcast.node;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.capture.TriggerCapture;
+import io.rowcast.core.Destination;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.Words;
 import io.rowcast.database.Database;
 import io.rowcast.database.PositionTable;
 import io.rowcast.database.TargetSession;
+import io.rowcast.node.plan.Continuity;
+import io.rowcast.node.plan.Links;
+import io.rowcast.node.plan.Planner;
+import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
-import io.rowcast.store.CapturedTable;
 import io.rowcast.store.NodeLock;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
@@ -66,18 +71,17 @@ public final class Check {
      * Refuses a new stream that is set up wrongly, before the run has changed anything. Other failures are left to each
      * stream's own thread, so that they hold up no other.
      */
-    static void beforeRun(NodeSettings settings, Links links) {
+    static void beforeRun(NodeSettings settings, Links links, List<StreamId> streams) {
         Optional<StateStore> state = StateStore.openIfPresent(settings.state());
         try {
-            new Check(settings, links, state).refuseWrongNewStreams();
+            new Check(settings, links, state).refuseWrongNewStreams(streams);
         } finally {
             state.ifPresent(StateStore::close);
         }
     }
 
-    private void refuseWrongNewStreams() {
-        List<StreamId> fresh =
-                Scope.streamsOf(settings).stream().filter(this::isNew).toList();
+    private void refuseWrongNewStreams(List<StreamId> streams) {
+        List<StreamId> fresh = streams.stream().filter(this::isNew).toList();
         Set<Problem> problems = new LinkedHashSet<>();
         Consumer<RowcastException> ifSetup = failure -> {
             if (failure.kind() == RowcastException.Kind.SETUP) {
@@ -136,11 +140,10 @@ public final class Check {
 
     private List<Table> describeStream(StreamId id, Findings findings, Set<Problem> problems) {
         StreamPlan plan = plan(id);
-        plan.captured()
-                .values()
-                .forEach(table -> table.broken()
-                        .ifPresent(broken ->
-                                problems.addAll(brokenTable(id, broken).problems())));
+        plan.source().captured().values().stream()
+                .filter(table -> table.broken().isPresent())
+                .forEach(table ->
+                        problems.addAll(Continuity.brokenTable(id, table).problems()));
         if (!plan.toCreate().isEmpty()) {
             findings.actions()
                     .add("create on " + id.target() + ": "
@@ -156,10 +159,10 @@ public final class Check {
             findings.actions()
                     .add("load " + id + ": "
                             + Words.tables(plan.toLoad().stream()
-                                    .map(leg -> leg.destination().name())
+                                    .map(Destination::name)
                                     .toList()));
         }
-        return plan.sourceTables();
+        return plan.source().tables();
     }
 
     private boolean describeSource(String link, List<Table> tables, Findings findings) {
@@ -218,14 +221,6 @@ public final class Check {
         }
     }
 
-    static RowcastException brokenTable(StreamId id, CapturedTable.Break broken) {
-        return RowcastException.broken(
-                broken.reason(),
-                "stop the node, run `rowcast uninstall " + id.pipe()
-                        + " --table TABLE`, drop or empty that table on the target,"
-                        + " and run again to load it afresh");
-    }
-
     /** A stream that has left the configuration keeps its changes, in case it comes back. */
     static List<String> leftovers(NodeSettings settings, StateStore state) {
         List<StreamId> configured = Scope.streamsOf(settings);
@@ -233,8 +228,8 @@ public final class Check {
                 .map(Streams.Subscription::id)
                 .filter(id -> !configured.contains(id))
                 .map(id -> "stream " + id
-                        + " is no longer in the configuration, and its changes pile up; if it is gone for good, run `rowcast uninstall "
-                        + id.pipe() + " --source " + id.source() + " --target " + id.target() + "`")
+                        + " is no longer in the configuration, and its changes pile up; if it is gone for good, run "
+                        + Continuity.uninstall(id, ""))
                 .toList();
     }
 }

@@ -1,12 +1,22 @@
 package io.rowcast.node;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.loader.Limits;
+import io.rowcast.node.plan.Links;
+import io.rowcast.node.plan.Planner;
 import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.node.stream.Control;
+import io.rowcast.node.stream.LoadListener;
+import io.rowcast.node.stream.Routing;
+import io.rowcast.node.stream.Signal;
+import io.rowcast.node.stream.SourceRunner;
+import io.rowcast.node.stream.StreamContext;
+import io.rowcast.node.stream.StreamRunner;
 import io.rowcast.store.NodeLock;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
@@ -17,7 +27,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,16 +53,23 @@ public final class Node {
     private final boolean once;
     private final Signal outcomes = new Signal();
     private final Map<String, SourceRunner> sources = new LinkedHashMap<>();
+    private final Map<String, Routing> routings = new LinkedHashMap<>();
     private final List<StreamRunner> streams = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private final Map<StreamId, String> told = new HashMap<>();
 
-    private Node(NodeSettings settings, Links links, StateStore state, boolean once, LoadListener listener) {
+    private Node(
+            NodeSettings settings,
+            List<StreamId> ids,
+            Links links,
+            StateStore state,
+            boolean once,
+            LoadListener listener) {
         this.links = links;
         this.state = state;
         this.once = once;
         this.control = new Control(state.streams().raiseBarrier());
-        List<StreamId> ids = Scope.streamsOf(settings);
+
         long chunkBytes = Runtime.getRuntime().maxMemory() / HEAP_PER_CHUNK_BYTE / ids.size();
         Limits limits =
                 new Limits(Math.max(SMALLEST_CHUNK_BYTES, Math.min(chunkBytes, LARGEST_CHUNK_BYTES)), state.scratch());
@@ -58,12 +77,25 @@ public final class Node {
         for (StreamId id : ids) {
             SourceRunner source =
                     sources.computeIfAbsent(id.source(), link -> new SourceRunner(link, links, state, control));
+            Routing routing = routings.computeIfAbsent(
+                    id.pipe(), pipe -> new Routing(pipe, id.source(), source, state, externalIds(settings, id)));
             streams.add(new StreamRunner(
-                    new StreamContext(id, planner, links, source, state.streams(), control, limits, listener),
+                    new StreamContext(id, planner, links, source, routing, state, control, limits, listener),
                     once,
                     outcomes));
         }
         Check.leftovers(settings, state).forEach(LOG::warn);
+    }
+
+    /** A target that has left the pipe keeps getting its part, in case it comes back. */
+    private Set<String> externalIds(NodeSettings settings, StreamId ofPipe) {
+        return Stream.concat(
+                        Scope.streamsOf(settings).stream(),
+                        state.streams().subscriptions().stream().map(Streams.Subscription::id))
+                .filter(id -> id.pipe().equals(ofPipe.pipe()) && id.source().equals(ofPipe.source()))
+                .map(id ->
+                        links.isKnown(id.target()) ? links.settings(id.target()).externalId() : id.target())
+                .collect(toSet());
     }
 
     /**
@@ -73,13 +105,21 @@ public final class Node {
      * @throws RowcastException if the node cannot start, or with {@code once} if any stream fell short
      */
     public static void run(NodeSettings settings, boolean once, LoadListener listener) {
+        run(settings, Scope.streamsOf(settings), once, listener);
+    }
+
+    static void runOnce(NodeSettings settings, List<StreamId> streams, LoadListener listener) {
+        run(settings, streams, true, listener);
+    }
+
+    private static void run(NodeSettings settings, List<StreamId> streams, boolean once, LoadListener listener) {
         NodeLock.requireFree(settings.state());
         try (Links links = new Links(settings)) {
-            Check.beforeRun(settings, links);
+            Check.beforeRun(settings, links, streams);
             StateStore.createFolder(settings.state());
             try (NodeLock unused = NodeLock.acquire(settings.state());
                     StateStore state = StateStore.open(settings.state())) {
-                new Node(settings, links, state, once, listener).serve();
+                new Node(settings, streams, links, state, once, listener).serve();
             }
         }
     }
@@ -116,7 +156,7 @@ public final class Node {
         sources.values().stream()
                 .filter(source -> source.progress().failure() == null)
                 .forEach(source -> source.tidy(true));
-        state.shrink();
+        tidyState();
         failIfAnyFailed();
     }
 
@@ -133,9 +173,14 @@ public final class Node {
                 failIfAnyFailed();
             }
             if (round % 20 == 0) {
-                withState(state::shrink);
+                withState(this::tidyState);
             }
         }
+    }
+
+    private void tidyState() {
+        routings.values().forEach(Routing::purge);
+        state.shrink();
     }
 
     private static boolean isRetriedAtStart(RowcastException failure) {
@@ -214,6 +259,7 @@ public final class Node {
                 return;
             }
         }
+        routings.values().forEach(Routing::close);
         sources.values().forEach(SourceRunner::close);
     }
 

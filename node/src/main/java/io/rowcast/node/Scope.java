@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.rowcast.core.Names;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.Words;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.store.CapturedTable;
 import io.rowcast.store.StateStore;
@@ -54,6 +56,22 @@ public record Scope(
                             + streams.stream().map(StreamId::toString).collect(joining(", ")));
         }
         return selected;
+    }
+
+    Scope withoutTable() {
+        return new Scope(pipe, source, target, null);
+    }
+
+    /** Those of these tables that are meant. */
+    List<Table> choose(List<Table> tables) {
+        if (table == null) {
+            return tables;
+        }
+        return List.of(Names.find(table, tables, each -> each.name().toString())
+                .orElseThrow(() -> RowcastException.setup(
+                        "pipe " + pipe + " has no table " + table,
+                        "name one of its "
+                                + Words.tables(tables.stream().map(Table::name).toList()))));
     }
 
     /** The ids of the stream's tables that are meant. */

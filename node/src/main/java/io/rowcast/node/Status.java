@@ -3,7 +3,9 @@ package io.rowcast.node;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.database.ChangeLog;
+import io.rowcast.node.plan.Links;
 import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.router.PipeRouter;
 import io.rowcast.store.Journal;
 import io.rowcast.store.NodeLock;
 import io.rowcast.store.StateStore;
@@ -15,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param journalBytes the bytes of changes that some stream has yet to apply
  */
 public record Status(boolean running, long journalBytes, List<OfStream> streams, List<OfSource> sources) {
-    private static final int BATCHES_AT_A_TIME = 10_000;
 
     /**
      * One stream.
@@ -37,6 +39,7 @@ public record Status(boolean running, long journalBytes, List<OfStream> streams,
             Streams.State state,
             boolean inStep,
             long backlog,
+            long parked,
             Duration lag,
             @Nullable String lastError) {}
 
@@ -52,14 +55,25 @@ public record Status(boolean running, long journalBytes, List<OfStream> streams,
             List<OfStream> streams = new ArrayList<>();
             for (StreamId id : Scope.streamsOf(settings)) {
                 OfSource source = sources.computeIfAbsent(id.source(), link -> source(link, links, state));
-                streams.add(state.map(store -> stream(id, store, source, running))
-                        .orElse(new OfStream(id, Streams.State.NEW, false, 0, Duration.ZERO, null)));
+                streams.add(state.map(
+                                store -> stream(id, links.settings(id.target()).externalId(), store, source, running))
+                        .orElse(new OfStream(id, Streams.State.NEW, false, 0, 0, Duration.ZERO, null)));
             }
             return new Status(
-                    running, state.map(StateStore::journalBytes).orElse(0L), streams, List.copyOf(sources.values()));
+                    running,
+                    state.map(store -> bytesHeld(settings, store)).orElse(0L),
+                    streams,
+                    List.copyOf(sources.values()));
         } finally {
             state.ifPresent(StateStore::close);
         }
+    }
+
+    private static long bytesHeld(NodeSettings settings, StateStore state) {
+        return state.journalBytes()
+                + settings.pipes().values().stream()
+                        .mapToLong(pipe -> PipeRouter.bytesHeld(state.folder(), pipe.name(), pipe.from()))
+                        .sum();
     }
 
     public boolean isHealthy() {
@@ -78,29 +92,48 @@ public record Status(boolean running, long journalBytes, List<OfStream> streams,
         }
     }
 
-    private static OfStream stream(StreamId id, StateStore state, OfSource source, boolean running) {
+    /** The stream's part of what its router has routed, and all of what it has not. */
+    private static List<Journal.Batch> waiting(StateStore state, Streams.Subscription subscription, String externalId) {
+        StreamId id = subscription.id();
+        long routed = Math.max(
+                subscription.cursor(),
+                PipeRouter.routedCursor(state.folder(), id.pipe(), id.source()).orElse(0));
+        return Stream.concat(
+                        PipeRouter.backlog(state.folder(), id.pipe(), id.source(), externalId, subscription.cursor())
+                                .orElse(List.of())
+                                .stream(),
+                        state
+                                .journal(id.source())
+                                .batchesAfter(routed, Integer.MAX_VALUE, subscription.tables())
+                                .stream())
+                .filter(batch -> batch.changes() > 0)
+                .toList();
+    }
+
+    private static OfStream stream(StreamId id, String externalId, StateStore state, OfSource source, boolean running) {
         Streams.Report report = state.streams().report(id);
         long backlog = source.held().changes();
         Instant now = Instant.now();
         Instant oldest = source.held().oldest().orElse(now);
         for (Streams.Subscription subscription :
                 state.streams().subscription(id).stream().toList()) {
-            Journal journal = state.journal(id.source());
-            for (long after = subscription.cursor(), before = -1; after != before; ) {
-                before = after;
-                for (Journal.Batch batch : journal.batchesAfter(after, BATCHES_AT_A_TIME, subscription.tables())) {
-                    after = batch.number();
-                    backlog += batch.changes();
-                    oldest = batch.changes() > 0 && batch.oldest().isBefore(oldest) ? batch.oldest() : oldest;
-                }
+            for (Journal.Batch batch : waiting(state, subscription, externalId)) {
+                backlog += batch.changes();
+                oldest = batch.oldest().isBefore(oldest) ? batch.oldest() : oldest;
             }
         }
-        boolean inStep = running && report.state() == Streams.State.STREAMING && backlog == 0 && source.error() == null;
+        long parked = state.rowErrors(id).countSetAside();
+        boolean inStep = running
+                && parked == 0
+                && report.state() == Streams.State.STREAMING
+                && backlog == 0
+                && source.error() == null;
         return new OfStream(
                 id,
                 report.state(),
                 inStep,
                 backlog,
+                parked,
                 oldest.isBefore(now) ? Duration.between(oldest, now) : Duration.ZERO,
                 report.error());
     }

@@ -4,8 +4,11 @@ import io.rowcast.capture.TriggerCapture;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.database.ChangeLog;
+import io.rowcast.database.PositionTable;
 import io.rowcast.database.TargetSession;
+import io.rowcast.node.plan.Links;
 import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.router.PipeRouter;
 import io.rowcast.store.NodeLock;
 import io.rowcast.store.StateStore;
 import java.nio.file.Files;
@@ -86,9 +89,13 @@ public final class Uninstall {
             Set<Long> stillRead =
                     state.map(store -> store.streams().tablesRead(link)).orElse(Set.of());
             if (log != null && stillRead.isEmpty() && scope.table() == null) {
+                boolean installed = log.epoch().isPresent();
                 log.uninstall();
                 state.ifPresent(store -> store.journal(link).clear());
-                done.accept("Removed the triggers and the change table from " + link + ".");
+                done.accept(
+                        installed
+                                ? "Removed the triggers and the change table from " + link + "."
+                                : "Rowcast has nothing in " + link + ".");
             } else if (log != null) {
                 state.ifPresent(store -> TriggerCapture.retainOnly(log, store.journal(link), stillRead));
             }
@@ -106,7 +113,14 @@ public final class Uninstall {
             }));
             return;
         }
+        if (!links.isKnown(id.target())) {
+            done.accept("Link " + id.target() + " is no longer configured, so its row in table " + PositionTable.NAME
+                    + " stays.");
+        }
         attempt(() -> {
+            if (!links.isKnown(id.target())) {
+                return;
+            }
             try (TargetSession session = links.database(id.target()).openTarget()) {
                 if (session.position(id).isPresent()) {
                     session.rollback();
@@ -116,7 +130,14 @@ public final class Uninstall {
                 }
             }
         });
-        state.ifPresent(store -> store.streams().remove(id));
+        state.ifPresent(store -> {
+            store.streams().remove(id);
+            if (store.streams().subscriptions().stream()
+                    .noneMatch(other -> other.id().pipe().equals(id.pipe())
+                            && other.id().source().equals(id.source()))) {
+                PipeRouter.delete(store.folder(), id.pipe(), id.source());
+            }
+        });
     }
 
     private void attempt(Runnable step) {

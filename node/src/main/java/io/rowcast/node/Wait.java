@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Waits, from any process, until the running node has applied everything that was committed before the call. */
 public final class Wait {
@@ -33,17 +34,21 @@ public final class Wait {
     public static void until(NodeSettings settings, Scope scope, Optional<Duration> timeout)
             throws InterruptedException {
         scope.select(Scope.streamsOf(settings), Optional.empty());
-        new Wait(settings, timeout).await(scope);
+        new Wait(settings, timeout).await(state -> scope.select(Scope.streamsOf(settings), Optional.of(state)));
     }
 
-    private void await(Scope scope) throws InterruptedException {
+    static void until(NodeSettings settings, List<StreamId> streams) throws InterruptedException {
+        new Wait(settings, Optional.empty()).await(state -> streams);
+    }
+
+    private void await(Function<StateStore, List<StreamId>> streams) throws InterruptedException {
         Optional<StateStore> opened = StateStore.openIfPresent(settings.state());
         while (opened.isEmpty()) {
             pause("the node to start");
             opened = StateStore.openIfPresent(settings.state());
         }
         try (StateStore state = opened.get()) {
-            List<StreamId> pending = new ArrayList<>(scope.select(Scope.streamsOf(settings), opened));
+            List<StreamId> pending = new ArrayList<>(streams.apply(state));
             long barrier = state.streams().raiseBarrier();
             while (true) {
                 List<String> waitingFor = new ArrayList<>();

@@ -67,7 +67,7 @@ final class TestPipe implements AutoCloseable, RowReader, Queries {
 
     void capture(String epoch) {
         journal.clear();
-        journal.begin(epoch, "public");
+        journal.begin(epoch, "public", "shop");
         tables.values().forEach(table -> journal.addTable(table, ""));
         captured.clear();
         for (CapturedTable table : journal.tables()) {

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Writes one batch of any size. A writer that is never sealed leaves entries that the next one removes. */
 public final class BatchWriter {
-    private final StateFile file;
+    private final SqliteFile file;
     private final String link;
     private final long number;
     private final Journal journal;
@@ -23,7 +23,7 @@ public final class BatchWriter {
     private long bytes;
     private long oldestMillis = Long.MAX_VALUE;
 
-    BatchWriter(StateFile file, String link, long number, Journal journal) {
+    BatchWriter(SqliteFile file, String link, long number, Journal journal) {
         this.file = file;
         this.link = link;
         this.number = number;

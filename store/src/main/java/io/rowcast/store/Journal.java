@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * many streams await it. One thread writes at a time; any may read.
  */
 public final class Journal {
-    private final StateFile file;
+    private final SqliteFile file;
     private final String link;
     private volatile Optional<Source> source;
     private volatile List<CapturedTable> tables;
@@ -30,11 +30,16 @@ public final class Journal {
      * The capture that fills this journal.
      *
      * @param schema the link's own schema
+     * @param catalog the database's name
      * @param checkpoint null until the capture is known to be installed
      * @param head the newest sealed batch
      */
     public record Source(
-            String epoch, String schema, @Nullable String checkpoint, long head) {}
+            String epoch,
+            String schema,
+            String catalog,
+            @Nullable String checkpoint,
+            long head) {}
 
     /**
      * A sealed batch.
@@ -43,7 +48,7 @@ public final class Journal {
      */
     public record Batch(long number, long bytes, long changes, Instant oldest) {}
 
-    Journal(StateFile file, String link) {
+    Journal(SqliteFile file, String link) {
         this.file = file;
         this.link = link;
         this.source = readSource();
@@ -63,8 +68,8 @@ public final class Journal {
     }
 
     /** Records the epoch. It comes before the capture is installed, so that a crash leaves none that is not ours. */
-    public void begin(String epoch, String schema) {
-        change("INSERT INTO source VALUES (?, ?, ?, NULL, 0)", link, epoch, schema);
+    public void begin(String epoch, String schema, String catalog) {
+        change("INSERT INTO source VALUES (?, ?, ?, ?, NULL, 0)", link, epoch, schema, catalog);
     }
 
     public void installed(String checkpoint) {
@@ -171,6 +176,7 @@ public final class Journal {
                 row -> new Source(
                         row.getString("epoch"),
                         row.getString("schema"),
+                        row.getString("catalog"),
                         row.getString("checkpoint"),
                         row.getLong("head")),
                 link));

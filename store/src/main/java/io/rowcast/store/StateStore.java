@@ -2,12 +2,10 @@ package io.rowcast.store;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
+import io.rowcast.core.StreamId;
 import io.rowcast.store.scratch.Scratch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,29 +13,19 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A node's state folder. It is safe for several threads, and other processes may read it while the node runs. */
 public final class StateStore implements AutoCloseable {
     private final Path folder;
-    private final StateFile file;
+    private final SqliteFile file;
     private final Streams streams;
     private final Map<String, Journal> journals = new ConcurrentHashMap<>();
 
     private StateStore(Path folder) {
         this.folder = folder;
-        this.file = new StateFile(folder);
+        this.file = StateFile.open(folder);
         this.streams = new Streams(file);
     }
 
     /** Makes the folder and an empty file if they are missing. The journal holds rows, so only their owner may read. */
     public static void createFolder(Path folder) {
-        try {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Files.createFile(
-                    folder.resolve(StateFile.NAME),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-        } catch (IOException failure) {
-            if (!Files.isRegularFile(folder.resolve(StateFile.NAME))) {
-                throw unusable(folder, failure);
-            }
-        }
+        SqliteFile.create(folder, StateFile.NAME);
     }
 
     /** Opens the state in a folder that {@link #createFolder} has made. */
@@ -46,11 +34,7 @@ public final class StateStore implements AutoCloseable {
     }
 
     public static Optional<StateStore> openIfPresent(Path folder) {
-        Path path = folder.resolve(StateFile.NAME);
-        boolean absent = Files.notExists(path)
-                || Files.isRegularFile(folder)
-                || (Files.isReadable(path) && path.toFile().length() == 0);
-        return absent ? Optional.empty() : Optional.of(new StateStore(folder));
+        return SqliteFile.isAbsent(folder, StateFile.NAME) ? Optional.empty() : Optional.of(new StateStore(folder));
     }
 
     static RowcastException unusable(Path folder, IOException failure) {
@@ -68,6 +52,19 @@ public final class StateStore implements AutoCloseable {
         return streams;
     }
 
+    public RowErrors rowErrors(StreamId stream) {
+        return new RowErrors(file, stream);
+    }
+
+    /** The random key of this node's {@code hash} rules. */
+    public byte[] hashKey() {
+        return file.call(connection -> Sql.one(connection, "SELECT hash_key FROM node", row -> row.getBytes(1)));
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
     public Scratch scratch() {
         return new Scratch(folder);
     }
@@ -79,15 +76,7 @@ public final class StateStore implements AutoCloseable {
 
     /** Gives a part of the space that a large backlog left free back to the disk. */
     public void shrink() {
-        file.call(connection -> {
-            if (Sql.test(connection, "SELECT freelist_count > 4096 FROM pragma_freelist_count")) {
-                try (Statement statement = connection.createStatement()) {
-                    // Unlike execute, this runs the pragma to its end.
-                    statement.executeUpdate("PRAGMA incremental_vacuum(2048)");
-                }
-            }
-            return true;
-        });
+        file.shrink();
     }
 
     @Override

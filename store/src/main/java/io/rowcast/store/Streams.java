@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class Streams {
     private static final String OF_STREAM = " WHERE pipe = ? AND source = ? AND target = ?";
 
-    private final StateFile file;
+    private final SqliteFile file;
 
     /**
      * A stream's claim on its source's journal.
      *
      * @param tables the ids of the captured tables that it reads
      * @param cursor it needs no batch up to this one again
-     * @param applied a batch that the target's position has reached, once it has one; a target below it was restored
+     * @param applied a revision that the target's position has reached, once it has one; a target below it was restored
      */
     public record Subscription(StreamId id, Set<Long> tables, long cursor, OptionalLong applied) {}
 
@@ -56,7 +56,7 @@ public final class Streams {
         public static final Report NONE = new Report(State.NEW, null, 0);
     }
 
-    Streams(StateFile file) {
+    Streams(SqliteFile file) {
         this.file = file;
     }
 
@@ -70,6 +70,16 @@ public final class Streams {
                 .filter(each -> each.id().source().equals(source))
                 .flatMap(each -> each.tables().stream())
                 .collect(toSet());
+    }
+
+    /** The lowest cursor of a pipe's streams. */
+    public long oldestCursor(String pipe, String source) {
+        return file.call(connection -> Sql.one(
+                connection,
+                "SELECT min(cursor) FROM stream WHERE pipe = ? AND source = ?",
+                row -> row.getLong(1),
+                pipe,
+                source));
     }
 
     public Optional<Subscription> subscription(StreamId id) {
@@ -123,8 +133,9 @@ public final class Streams {
 
     public void remove(StreamId id) {
         file.writeDurably(connection -> {
-            Sql.update(connection, "DELETE FROM stream" + OF_STREAM, id.pipe(), id.source(), id.target());
-            Sql.update(connection, "DELETE FROM report" + OF_STREAM, id.pipe(), id.source(), id.target());
+            for (String table : List.of("stream", "report", "row_error")) {
+                Sql.update(connection, "DELETE FROM " + table + OF_STREAM, id.pipe(), id.source(), id.target());
+            }
             return Journal.purge(connection, id.source());
         });
     }

@@ -38,7 +38,7 @@ class JournalTest {
     void open() {
         StateStore.createFolder(folder);
         store = StateStore.open(folder);
-        journal().begin("epoch", "main");
+        journal().begin("epoch", "main", "shop");
     }
 
     @AfterEach

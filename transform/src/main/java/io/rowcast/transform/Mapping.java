@@ -2,7 +2,6 @@ package io.rowcast.transform;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rowcast.config.Location;
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
@@ -65,11 +64,6 @@ public record Mapping(
                 .filter(mapping -> Plan.of(mapping, problems).isPresent())
                 .toList();
         return checks.passed() ? mappings : List.of();
-    }
-
-    public static List<Mapping> of(
-            Table source, List<String> key, List<IntoSettings> into, Location location, Consumer<Problem> problems) {
-        return of(source, new MappingSettings(key, into, null, MappingSettings.Side.SOURCE, location), problems);
     }
 
     public Mapping renamed(TableName name) {

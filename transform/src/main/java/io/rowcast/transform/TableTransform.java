@@ -3,7 +3,6 @@ package io.rowcast.transform;
 import io.rowcast.core.Change;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Problem;
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.Write;
@@ -13,7 +12,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -53,33 +51,6 @@ public final class TableTransform {
 
         /** What the variables {@code batch_id} and {@code batch_start_time} stand for. */
         public record Batch(long id, Instant start) {}
-
-        /** For rules that need no hash key, query or batch. */
-        public Context(String sourceId, String targetId, String sourceSchema, Clock clock) {
-            this(
-                    sourceId,
-                    targetId,
-                    sourceSchema,
-                    "",
-                    clock,
-                    () -> {
-                        throw absent();
-                    },
-                    (sql, columns) -> {
-                        throw absent();
-                    },
-                    (sql, columns) -> {
-                        throw absent();
-                    },
-                    () -> {
-                        throw absent();
-                    },
-                    table -> false);
-        }
-
-        private static RowcastException absent() {
-            return RowcastException.setup("this stream has no hash key, queries or batches", "remove the rule");
-        }
     }
 
     private TableTransform(
@@ -119,11 +90,6 @@ public final class TableTransform {
                 .map(binding -> new TableTransform(binding, table, destination, context, checks))
                 .toList();
         return checks.passed() ? transforms : List.of();
-    }
-
-    public static Optional<TableTransform> bind(
-            Mapping mapping, Table target, Context context, Consumer<Problem> problems) {
-        return bindAll(List.of(mapping), target, context, problems).stream().findFirst();
     }
 
     private static Map<String, String> share(Binding binding, Table target, Context context, Checks checks) {
@@ -176,6 +142,10 @@ public final class TableTransform {
         composer.accept(change, output);
         output.replaced().forEach(column -> replacements.merge(column, 1L, Long::sum));
         output.writes().forEach(writes);
+    }
+
+    public boolean looksUp() {
+        return !lookups.isEmpty();
     }
 
     /** Names a change's table and key for a message, with nothing that is masked. */

@@ -60,6 +60,10 @@ final class TableWriters {
                 union(binding -> binding.names(column -> column.repeatable().isPresent()));
         repeatable.removeAll(
                 union(binding -> binding.names(column -> column.repeatable().isEmpty())));
+        List<String> insertOnly =
+                union(binding -> binding.names(column -> column.on(Dml.INSERT).isPresent()));
+        insertOnly.removeAll(
+                union(binding -> binding.names(column -> column.on(Dml.UPDATE).isPresent())));
         boolean releases = bindings.stream().anyMatch(binding -> removal(binding) == Removal.RELEASE);
         Traits.Filling filling =
                 bindings.stream().anyMatch(this::merges) ? Traits.Filling.MERGED : Traits.Filling.COMPARED;
@@ -74,7 +78,8 @@ final class TableWriters {
                 union(binding -> binding.names(column -> true)),
                 bindings.get(0).key(),
                 repeatable,
-                traits);
+                traits,
+                insertOnly);
     }
 
     boolean isShared() {

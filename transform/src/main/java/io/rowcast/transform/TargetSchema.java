@@ -7,7 +7,6 @@ import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.type.ColumnType;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -41,10 +40,6 @@ public final class TargetSchema {
         return byTarget.values().stream()
                 .map(plans -> table(plans, constraints, queryTypes))
                 .toList();
-    }
-
-    public static List<Table> wanted(List<Mapping> all, Consumer<Problem> problems) {
-        return wanted(all, new TableTransform.Context("", "", "", Clock.systemUTC()), problems);
     }
 
     private static Table table(

@@ -104,7 +104,7 @@ final class Adoption {
         Table adopted =
                 new Table(table.name(), PostgresDatabase.ENGINE, columns, table.primaryKey(), indexes, List.of());
         return adopted.withForeignKeys(table.foreignKeys().stream()
-                .map(key -> own && canAct(key, adopted) ? key : withoutActions(key))
+                .map(key -> own && canAct(key, adopted) ? key : key.withoutActions())
                 .toList());
     }
 
@@ -196,19 +196,6 @@ final class Adoption {
                 .allMatch(column -> column.nullable()
                         || !(actions.contains(ForeignKey.Action.SET_NULL)
                                 || (actions.contains(ForeignKey.Action.SET_DEFAULT) && column.needsValue())));
-    }
-
-    /** Whatever actions the source ran arrive as changes of their own. Another engine may not have run them at all. */
-    private static ForeignKey withoutActions(ForeignKey key) {
-        return new ForeignKey(
-                key.name(),
-                key.child(),
-                key.columns(),
-                key.parent(),
-                key.parentColumns(),
-                ForeignKey.Action.NO_ACTION,
-                ForeignKey.Action.NO_ACTION,
-                ForeignKey.Timing.DEFERRABLE);
     }
 
     private boolean understandsIndex(String definition, String row) {

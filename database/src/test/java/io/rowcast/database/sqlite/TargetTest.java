@@ -18,9 +18,9 @@ import io.rowcast.database.TargetSession;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -197,7 +197,7 @@ class TargetTest extends SandboxTest {
     @Test
     void streamsTakeTurnsAndOnlyOneMovesAPosition() {
         StreamId stream = new StreamId("p", "s", "t");
-        Position start = new Position("e", 0, Set.of(), OptionalLong.empty());
+        Position start = new Position("e", 0, 0, Map.of(), OptionalLong.empty());
         assertThat(session.movePosition(stream, null, start)).isTrue();
         session.commit();
         assertThat(session.movePosition(stream, start, start.at(1))).isTrue();

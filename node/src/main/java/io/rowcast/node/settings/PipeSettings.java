@@ -5,17 +5,42 @@ import io.rowcast.config.Section;
 import io.rowcast.config.Setting;
 import io.rowcast.core.Names;
 import io.rowcast.router.TableSelection;
+import io.rowcast.transform.MappingSettings;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** An entry of {@code pipes}. {@code from} and {@code to} are names of links that exist. */
 public record PipeSettings(
-        String name, String from, List<String> to, TableSelection<TableSettings> tables, Load load, Location location) {
-    private static final List<String> KEYS =
-            List.of("from", "to", "tables", "exclude", "load", "capture", "on_error", "on_schema_change");
-    private static final List<String> UNSUPPORTED =
-            List.of("max_deletes", "extra_rows", "reconcile", "max_backlog", "transform_at");
+        String name,
+        String from,
+        List<String> to,
+        TableSelection<TableSettings> tables,
+        Load load,
+        OnError onError,
+        Optional<String> hashKey,
+        Location location) {
+    private static final List<String> KEYS = List.of(
+            "from",
+            "to",
+            "tables",
+            "exclude",
+            "load",
+            "capture",
+            "on_error",
+            "on_schema_change",
+            "transform_at",
+            "hash_key");
+    private static final List<String> UNSUPPORTED = List.of("max_deletes", "extra_rows", "reconcile", "max_backlog");
+
+    private static final int SHORTEST_HASH_KEY = 16;
+
+    /** What happens to a row that cannot be applied. */
+    public enum OnError {
+        STOP,
+        PARK
+    }
 
     /** Whether a new stream begins by copying the rows that the source already has. */
     public enum Load {
@@ -26,7 +51,12 @@ public record PipeSettings(
     static PipeSettings read(String name, Setting setting, Set<String> links) {
         Section pipe = setting.section(KEYS, UNSUPPORTED);
         pipe.optional("capture").ifPresent(value -> value.word(List.of("trigger"), List.of("log", "none")));
-        pipe.optional("on_error").ifPresent(value -> value.word(List.of("stop"), List.of("park")));
+        pipe.optional("hash_key")
+                .filter(key -> key.text().length() < SHORTEST_HASH_KEY)
+                .ifPresent(key -> key.refuse(
+                        "`hash_key` is short enough to guess",
+                        "give at least " + SHORTEST_HASH_KEY + " random characters"));
+        MappingSettings.Side side = MappingSettings.Side.read(pipe).orElse(MappingSettings.Side.SOURCE);
         pipe.optional("on_schema_change").ifPresent(value -> value.word(List.of("stop"), List.of("add", "ignore")));
         String from = link(pipe.required("from"), links);
         Set<String> to = new LinkedHashSet<>();
@@ -42,9 +72,19 @@ public record PipeSettings(
                 name,
                 from,
                 List.copyOf(to),
-                TableSelection.read(pipe, TableSettings::read),
+                TableSelection.read(pipe, item -> TableSettings.read(item, side)),
                 pipe.optional("load").map(value -> value.choice(Load.class)).orElse(Load.AUTO),
+                pipe.optional("on_error")
+                        .map(value -> value.choice(OnError.class))
+                        .orElse(OnError.STOP),
+                pipe.optional("hash_key").map(Setting::text),
                 setting.location());
+    }
+
+    /** Leaves out the hash key. */
+    @Override
+    public String toString() {
+        return "pipe " + name;
     }
 
     private static String link(Setting setting, Set<String> links) {

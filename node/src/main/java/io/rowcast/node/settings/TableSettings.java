@@ -3,25 +3,19 @@ package io.rowcast.node.settings;
 import io.rowcast.config.Location;
 import io.rowcast.config.Section;
 import io.rowcast.config.Setting;
+import io.rowcast.router.RouteSettings;
 import io.rowcast.router.TablePattern;
 import io.rowcast.router.TableSelection;
-import io.rowcast.transform.IntoSettings;
+import io.rowcast.transform.MappingSettings;
 import java.util.List;
-import java.util.function.Function;
+import java.util.stream.Stream;
 
-/**
- * What an item of {@code tables} says about its tables.
- *
- * @param key empty for the table's own key
- * @param into empty for a copy under the same name
- */
-public record TableSettings(List<String> key, List<IntoSettings> into, Location location) {
+/** What an item of {@code tables} says about its tables: who gets their rows, and in what shape. */
+public record TableSettings(RouteSettings routes, MappingSettings mapping) {
+    private static final List<String> KEYS = Stream.of(List.of("name"), RouteSettings.KEYS, MappingSettings.KEYS)
+            .flatMap(List::stream)
+            .toList();
     private static final List<String> UNSUPPORTED = List.of(
-            "filter",
-            "route",
-            "transform_at",
-            "origin_column",
-            "owner_column",
             "operations",
             "chunk_column",
             "chunk_size",
@@ -35,22 +29,16 @@ public record TableSettings(List<String> key, List<IntoSettings> into, Location 
             "conflict",
             "counters");
 
-    static TableSelection.Item<TableSettings> read(Setting item) {
+    static TableSelection.Item<TableSettings> read(Setting item, MappingSettings.Side side) {
         Location location = item.location();
         if (!item.isMap()) {
             return new TableSelection.Item<>(
-                    new TablePattern(item.name(), location), new TableSettings(List.of(), List.of(), location));
+                    new TablePattern(item.name(), location),
+                    new TableSettings(RouteSettings.NONE, MappingSettings.plain(location)));
         }
-        Section table = item.section(List.of("name", "key", "into"), UNSUPPORTED);
+        Section table = item.section(KEYS, UNSUPPORTED);
         return new TableSelection.Item<>(
                 new TablePattern(table.required("name").name(), location),
-                new TableSettings(
-                        each(table, "key", Setting::name), each(table, "into", IntoSettings::read), location));
-    }
-
-    private static <T> List<T> each(Section table, String key, Function<Setting, T> reader) {
-        return table.optional(key).map(Setting::list).orElse(List.of()).stream()
-                .map(reader)
-                .toList();
+                new TableSettings(RouteSettings.read(table), MappingSettings.read(table, side, location)));
     }
 }

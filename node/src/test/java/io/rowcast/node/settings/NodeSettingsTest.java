@@ -66,8 +66,8 @@ class NodeSettingsTest {
         assertThat(pipe.to()).containsExactly("mirror");
         assertThat(pipe.load()).isEqualTo(PipeSettings.Load.NONE);
         assertThat(pipe.tables().exclude()).extracting(TablePattern::text).containsExactly("no");
-        assertThat(customer.key()).containsExactly("id");
-        assertThat(customer.into()).extracting(IntoSettings::table).containsExactly("patient", "archive");
+        assertThat(customer.mapping().key()).containsExactly("id");
+        assertThat(customer.mapping().into()).extracting(IntoSettings::table).containsExactly("patient", "archive");
         assertThat(customer.location()).hasToString("rowcast.yaml:16");
     }
 
@@ -85,10 +85,10 @@ class NodeSettingsTest {
             [mirror]              | []                                      | `to` is empty
             [mirror]              | clinics/local                           | not supported
             from:                 | capture: log, from:                     | `log` of `capture` is not supported
-            from:                 | on_error: park, from:                   | not supported
+            from:                 | hash_key: hunter2, from:                | short enough to guess
             from:                 | reconcile: [], from:                    | not supported
             from:                 | load: non, from:                        | the nearest valid value is `none`
-            "*"                   | {name: t, filter: x}                    | `filter` is not supported
+            "*"                   | {name: t, conflict: x}                  | `conflict` is not supported
             """)
     void refuses(String good, String bad, String message) {
         assertRefused(LEAST.replace(good, bad), message);
@@ -96,8 +96,6 @@ class NodeSettingsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            {hash: a}                       | `hash` is not supported
-            {variable: batch_id}            | not supported
             {copy: a, const: 1}             | has both copy and const
             {key: true}                     | has none of copy, const, variable, script
             {copy: a, column: b}            | goes only with

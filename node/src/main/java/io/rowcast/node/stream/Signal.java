@@ -1,23 +1,23 @@
-package io.rowcast.node;
+package io.rowcast.node.stream;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Wakes threads that wait for news. Read {@link #version} before looking, so that none is missed. */
-final class Signal {
+public final class Signal {
     private long version;
 
-    synchronized long version() {
+    public synchronized long version() {
         return version;
     }
 
-    synchronized void raise() {
+    public synchronized void raise() {
         version++;
         notifyAll();
     }
 
     /** Returns once there is news since that version, or after the time-out. */
-    synchronized void await(long seen, Duration timeout) throws InterruptedException {
+    public synchronized void await(long seen, Duration timeout) throws InterruptedException {
         long deadline = System.nanoTime() + timeout.toNanos();
         for (long left = timeout.toNanos(); version == seen && left > 0; left = deadline - System.nanoTime()) {
             TimeUnit.NANOSECONDS.timedWait(this, left);

@@ -1,4 +1,4 @@
-package io.rowcast.node;
+package io.rowcast.node.stream;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one stream on a thread of its own, and begins it again from the target's position after any failure. */
-final class StreamRunner implements Runnable {
+public final class StreamRunner implements Runnable {
     /** An idle stream looks this often at whether its target has been restored. */
     private static final Duration TARGET_CHECK_INTERVAL = Duration.ofSeconds(5);
 
@@ -19,6 +19,7 @@ final class StreamRunner implements Runnable {
     private Streams.Report published = Streams.Report.NONE;
     private long attemptedBarrier;
     private long passedBarrier;
+    private long answeredBarrier;
     private long progressNanos;
     private volatile @Nullable RowcastException failure;
     private volatile Streams.State state = Streams.State.NEW;
@@ -26,29 +27,29 @@ final class StreamRunner implements Runnable {
     private volatile boolean finished;
 
     /** With {@code once}, it ends when it has passed the barrier or cannot. {@code outcome} is raised when it does. */
-    StreamRunner(StreamContext stream, boolean once, Signal outcome) {
+    public StreamRunner(StreamContext stream, boolean once, Signal outcome) {
         this.stream = stream;
         this.once = once;
         this.outcome = outcome;
     }
 
-    StreamId id() {
+    public StreamId id() {
         return stream.id();
     }
 
-    Optional<RowcastException> failure() {
+    public Optional<RowcastException> failure() {
         return Optional.ofNullable(failure);
     }
 
-    Streams.State state() {
+    public Streams.State state() {
         return state;
     }
 
-    boolean wasEverHealthy() {
+    public boolean wasEverHealthy() {
         return everHealthy;
     }
 
-    boolean isFinished() {
+    public boolean isFinished() {
         return finished;
     }
 
@@ -97,6 +98,10 @@ final class StreamRunner implements Runnable {
             long seen = stream.source().news().version();
             attemptedBarrier = stream.control().barrier();
             SourceRunner.Progress source = stream.source().progress();
+            if (attemptedBarrier > answeredBarrier) {
+                delivery.answerRequests(attemptedBarrier);
+                answeredBarrier = attemptedBarrier;
+            }
             boolean advanced = delivery.advance();
             boolean answered = source.barrier() >= attemptedBarrier;
             if (source.failure() != null) {
@@ -104,9 +109,11 @@ final class StreamRunner implements Runnable {
                     throw source.failure();
                 }
             } else if (source.barrier() > 0) {
-                boolean passing = source.barrier() > passedBarrier && delivery.cursor() >= source.head();
+                boolean passing = source.barrier() > passedBarrier
+                        && source.barrier() <= answeredBarrier
+                        && delivery.cursor() >= source.head();
                 if (passing || System.nanoTime() - checkedNanos > TARGET_CHECK_INTERVAL.toNanos()) {
-                    if (!delivery.isTargetWhereLeft()) {
+                    if (!delivery.checkIn()) {
                         return;
                     }
                     checkedNanos = System.nanoTime();
@@ -146,7 +153,7 @@ final class StreamRunner implements Runnable {
         state = report.state();
         everHealthy |= report.state().isHealthy();
         if (!report.equals(published)) {
-            stream.streams().publish(id(), report);
+            stream.state().streams().publish(id(), report);
             published = report;
         }
     }

@@ -1,4 +1,4 @@
-package io.rowcast.node;
+package io.rowcast.node.plan;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.database.Database;
@@ -9,23 +9,23 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A configuration's databases, each opened when it is first needed. */
-final class Links implements AutoCloseable {
+public final class Links implements AutoCloseable {
     private final NodeSettings settings;
     private final Map<String, Database> open = new HashMap<>();
 
-    Links(NodeSettings settings) {
+    public Links(NodeSettings settings) {
         this.settings = settings;
     }
 
-    synchronized Database database(String link) {
+    public synchronized Database database(String link) {
         return open.computeIfAbsent(link, name -> Databases.open(settings(name).database()));
     }
 
-    boolean isKnown(String link) {
+    public boolean isKnown(String link) {
         return settings.links().containsKey(link);
     }
 
-    LinkSettings settings(String link) {
+    public LinkSettings settings(String link) {
         LinkSettings found = settings.links().get(link);
         if (found == null) {
             throw RowcastException.setup(

@@ -1,17 +1,21 @@
-package io.rowcast.node;
+package io.rowcast.core;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rowcast.core.TableName;
 import java.util.List;
+import java.util.Locale;
 
-/** Lists for messages. */
-final class Words {
+/** Counts and lists for messages. */
+public final class Words {
     private static final int MOST_NAMED = 12;
 
     private Words() {}
 
-    static String tables(List<TableName> names) {
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    public static String tables(List<TableName> names) {
         String listed =
                 names.stream().limit(MOST_NAMED).map(TableName::toString).collect(joining(", "));
         return (names.size() == 1 ? "table " : "tables ")

@@ -1,4 +1,4 @@
-package io.rowcast.node;
+package io.rowcast.node.stream;
 
 import io.rowcast.capture.TriggerCapture;
 import io.rowcast.core.RowcastException;
@@ -6,13 +6,19 @@ import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.role.ChangeStream;
 import io.rowcast.core.role.Cut;
+import io.rowcast.node.plan.Continuity;
+import io.rowcast.node.plan.Links;
+import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.store.CapturedTable;
 import io.rowcast.store.Journal;
 import io.rowcast.store.StateStore;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +27,9 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Keeps one source drained into its journal, on a thread of its own. Streams borrow its capture between drains. */
-final class SourceRunner implements Runnable, AutoCloseable {
+public final class SourceRunner implements Runnable, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceRunner.class);
+    private static final int MOST_LOADS = 8;
     private static final Duration BUSY_POLL = Duration.ofMillis(10);
     private static final Duration IDLE_POLL = Duration.ofMillis(50);
     private static final Duration IDLE_AFTER = Duration.ofSeconds(2);
@@ -34,6 +41,7 @@ final class SourceRunner implements Runnable, AutoCloseable {
     private final Links links;
     private final StateStore state;
     private final Control control;
+    private final Semaphore loads = new Semaphore(MOST_LOADS, true);
     private final Signal news = new Signal();
     private final ReentrantLock turn = new ReentrantLock(true);
     private @Nullable ChangeStream capture;
@@ -45,21 +53,22 @@ final class SourceRunner implements Runnable, AutoCloseable {
      * @param barrier the barrier that stood when it began that attempt
      * @param head unless it failed, the journal up to this batch holds everything committed before that barrier
      */
-    record Progress(long barrier, long head, @Nullable RowcastException failure) {}
+    public record Progress(
+            long barrier, long head, @Nullable RowcastException failure) {}
 
-    SourceRunner(String link, Links links, StateStore state, Control control) {
+    public SourceRunner(String link, Links links, StateStore state, Control control) {
         this.link = link;
         this.links = links;
         this.state = state;
         this.control = control;
     }
 
-    Progress progress() {
+    public Progress progress() {
         return progress;
     }
 
     /** Raised when the journal or the progress has moved. */
-    Signal news() {
+    public Signal news() {
         return news;
     }
 
@@ -109,7 +118,7 @@ final class SourceRunner implements Runnable, AutoCloseable {
     }
 
     /** Changes that stay at the source for a while do no harm, so a failure here holds nothing up. */
-    void tidy(boolean thorough) {
+    public void tidy(boolean thorough) {
         try {
             use(stream -> {
                 stream.tidy(thorough);
@@ -122,7 +131,7 @@ final class SourceRunner implements Runnable, AutoCloseable {
     }
 
     /** Makes these the stream's tables, capturing those that are not yet, and no longer those that no stream reads. */
-    void subscribe(StreamId id, StreamPlan plan) {
+    void subscribe(StreamId id, SourcePlan plan) {
         use(stream -> {
             // First, so that a table which has broken unnoticed is captured afresh.
             stream.drain();
@@ -146,6 +155,25 @@ final class SourceRunner implements Runnable, AutoCloseable {
                         RowcastException.Kind.TRANSIENT,
                         "table " + wanted.name() + " changed while its capture was being set up",
                         "run again"));
+    }
+
+    /** Of the captured tables with these ids, the one that broke first. */
+    Optional<CapturedTable> firstBroken(Set<Long> tableIds) {
+        return journal().tables().stream()
+                .filter(table -> table.broken().isPresent() && tableIds.contains(table.id()))
+                .min(Comparator.comparingLong(
+                        table -> table.broken().orElseThrow().after()));
+    }
+
+    void requireUnbroken(StreamId id, Set<Long> tableIds) {
+        firstBroken(tableIds).ifPresent(table -> {
+            throw Continuity.brokenTable(id, table);
+        });
+    }
+
+    /** Each load holds a connection to the source, so only a few run at once. */
+    Semaphore loads() {
+        return loads;
     }
 
     Cut cut(List<Table> tables) {

@@ -1,4 +1,4 @@
-package io.rowcast.node;
+package io.rowcast.node.stream;
 
 import io.rowcast.core.StreamId;
 import io.rowcast.core.TableName;

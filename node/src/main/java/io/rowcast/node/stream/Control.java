@@ -1,23 +1,23 @@
-package io.rowcast.node;
+package io.rowcast.node.stream;
 
 import io.rowcast.core.RowcastException;
 import java.time.Duration;
 
 /** What a node's threads are asked to do: pass a barrier, or stop. */
-final class Control {
+public final class Control {
     private final Signal changed = new Signal();
     private volatile long barrier;
     private volatile boolean stopping;
 
-    Control(long barrier) {
+    public Control(long barrier) {
         this.barrier = barrier;
     }
 
-    long barrier() {
+    public long barrier() {
         return barrier;
     }
 
-    void setBarrier(long latest) {
+    public void setBarrier(long latest) {
         barrier = latest;
         changed.raise();
     }
@@ -26,7 +26,7 @@ final class Control {
         return stopping;
     }
 
-    void stop() {
+    public void stop() {
         stopping = true;
         changed.raise();
     }

@@ -1,0 +1,130 @@
+package io.rowcast.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Words;
+import io.rowcast.node.Errors;
+import io.rowcast.node.Scope;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.store.RowErrors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "errors", description = "List the rows that a target refused, try them again, or skip one.")
+final class ErrorsCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Mixin
+    private final ConfigOption config = new ConfigOption();
+
+    @Parameters(index = "0", paramLabel = "list|retry|skip", description = "What to do.")
+    private String action = "";
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "ID",
+            description = "One error. Without it, list and retry take all.")
+    private @Nullable Long id;
+
+    @Option(names = "--pipe", paramLabel = "PIPE", description = "Only this pipe.")
+    private @Nullable String pipe;
+
+    @Option(names = "--target", paramLabel = "LINK", description = "Only streams to this link.")
+    private @Nullable String target;
+
+    @Option(names = "--json", description = "Print one JSON document.")
+    private boolean json;
+
+    private long unresolved;
+
+    ErrorsCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException, IOException {
+        NodeSettings settings = config.read(terminal);
+        Scope scope = new Scope(pipe, null, target, null);
+        OptionalLong one = id == null ? OptionalLong.empty() : OptionalLong.of(id);
+        switch (action) {
+            case "list" -> {}
+            case "retry" -> Errors.retry(settings, scope, one, terminal.progressBars());
+            case "skip" ->
+                Errors.skip(
+                        settings,
+                        one.orElseThrow(() -> RowcastException.setup(
+                                "`errors skip` needs an id", "take one from `rowcast errors list`")),
+                        terminal.progressBars());
+            default ->
+                throw RowcastException.setup(
+                        "`errors " + action + "` is not a command",
+                        "write `errors list`, `errors retry` or `errors skip ID`");
+        }
+        boolean listing = action.equals("list");
+        Consumer<Consumer<Errors.Item>> items =
+                receiver -> Errors.list(settings, scope, listing ? one : OptionalLong.empty(), item -> {
+                    unresolved += item.entry().state() == RowErrors.State.SKIPPED ? 0 : 1;
+                    receiver.accept(item);
+                });
+        if (json) {
+            printJson(items);
+        } else {
+            items.accept(listing ? this::print : item -> {});
+            terminal.out()
+                    .println(
+                            unresolved == 0
+                                    ? "No changes are parked."
+                                    : Words.count(unresolved, "change") + " not applied.");
+        }
+        return unresolved == 0 ? Exit.DONE : Exit.ROWS_REMAIN;
+    }
+
+    private void print(Errors.Item item) {
+        RowErrors.Entry entry = item.entry();
+        terminal.out().println(entry.id() + "  " + state(entry) + "  " + item.stream() + "  " + entry.subject());
+        terminal.out().println("    " + entry.cause());
+    }
+
+    /** Written as it is read, since there may be very many. */
+    private void printJson(Consumer<Consumer<Errors.Item>> items) throws IOException {
+        JsonGenerator out = new JsonFactory().createGenerator(terminal.out()).useDefaultPrettyPrinter();
+        out.writeStartObject();
+        out.writeArrayFieldStart("errors");
+        items.accept(item -> {
+            try {
+                out.writeStartObject();
+                out.writeNumberField("id", item.entry().id());
+                out.writeStringField("state", state(item.entry()));
+                out.writeStringField("pipe", item.stream().pipe());
+                out.writeStringField("source", item.stream().source());
+                out.writeStringField("target", item.stream().target());
+                out.writeStringField("tables", item.entry().leg());
+                out.writeStringField("row", item.entry().subject());
+                out.writeStringField("cause", item.entry().cause());
+                out.writeStringField("at", item.entry().at().toString());
+                out.writeEndObject();
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        });
+        out.writeEndArray();
+        out.writeEndObject();
+        out.flush();
+        terminal.out().println();
+    }
+
+    private static String state(RowErrors.Entry entry) {
+        return entry.state().name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,230 @@
+package io.rowcast.node.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Position;
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.Database;
+import io.rowcast.database.TargetSession;
+import io.rowcast.loader.DatabaseTarget;
+import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.store.StateStore;
+import io.rowcast.store.Streams;
+import io.rowcast.transform.Mapping;
+import io.rowcast.transform.TableTransform;
+import io.rowcast.transform.TargetSchema;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+
+/** Works out streams' plans. It gathers every problem that it can before it fails. */
+public final class Planner {
+    private static final int HASH_KEY_BYTES = 32;
+
+    private final NodeSettings settings;
+    private final Links links;
+    private final Optional<StateStore> state;
+    private final TableClaims claims = new TableClaims();
+    private final Map<String, SourcePlanner> sources = new HashMap<>();
+
+    /** Before the first run there is no key yet, and hashes are only shown. */
+    private final byte[] nodeHashKey;
+
+    /** A stream's plan, with the position that its target has. */
+    public record Planned(StreamPlan plan, Optional<Position> position) {}
+
+    public Planner(NodeSettings settings, Links links, Optional<StateStore> state) {
+        this.settings = settings;
+        this.links = links;
+        this.state = state;
+        this.nodeHashKey =
+                state.map(StateStore::hashKey).orElseGet(() -> new SecureRandom().generateSeed(HASH_KEY_BYTES));
+        settings.pipes().forEach((name, pipe) -> sources.put(name, new SourcePlanner(pipe, links, state)));
+    }
+
+    public PipeSettings pipe(StreamId id) {
+        return requireNonNull(settings.pipes().get(id.pipe()));
+    }
+
+    public SourcePlan source(StreamId id) {
+        Set<Long> subscribed = state.flatMap(store -> store.streams().subscription(id))
+                .map(Streams.Subscription::tables)
+                .orElse(Set.of());
+        return requireNonNull(sources.get(id.pipe())).plan(subscribed);
+    }
+
+    /** The plan's transforms make their lookups on the target through this session. */
+    public Planned plan(StreamId id, TargetSession session) {
+        SourcePlan source = source(id);
+        List<Problem> problems = new ArrayList<>(source.problems());
+        Optional<Position> position = session.position(id);
+        session.rollback();
+        if (problems.isEmpty()) {
+            Continuity.require(id, state, position);
+        }
+        Database target = links.database(id.target());
+        List<Mapping> mappings = TargetTables.inTargetSpelling(source.mappings(), target);
+        Map<TableName, List<Mapping>> byTarget = mappings.stream()
+                .collect(Collectors.groupingBy(Mapping::targetName, LinkedHashMap::new, Collectors.toList()));
+        Set<TableName> loaded = new HashSet<>(position.map(Position::loaded).orElse(Set.of()));
+        loaded.retainAll(byTarget.keySet());
+        mappings.stream()
+                .filter(mapping ->
+                        !source.captured().containsKey(mapping.source().name()))
+                .forEach(mapping -> loaded.remove(mapping.targetName()));
+        Map<TableName, Table> existing = target.describe(byTarget.keySet());
+        Continuity.requireStillThere(
+                id,
+                mappings.stream()
+                        .filter(mapping -> loaded.contains(mapping.targetName()))
+                        .toList(),
+                existing.keySet());
+
+        AtomicReference<TableTransform.Context.Batch> batch =
+                new AtomicReference<>(new TableTransform.Context.Batch(0, Instant.now()));
+        TableTransform.Context context = context(id, source, session, batch);
+        int known = problems.size();
+        List<Table> wanted = TargetSchema.wanted(mappings, context, problems::add);
+        List<Table> toCreate = problems.size() > known ? List.of() : TargetTables.toCreate(wanted, existing, target);
+        Map<TableName, Table> tables = new HashMap<>(existing);
+        toCreate.forEach(table -> tables.put(table.name(), table));
+        Map<Destination, List<StreamPlan.Leg>> loadOrder = new LinkedHashMap<>();
+        Map<TableName, Position.Filled> filled = new HashMap<>();
+        byTarget.forEach((name, own) -> {
+            List<TableTransform> bound = tables.containsKey(name)
+                    ? TableTransform.bindAll(own, requireNonNull(tables.get(name)), context, problems::add)
+                    : List.of();
+            if (!bound.isEmpty()) {
+                loadOrder.put(
+                        bound.get(0).destination(),
+                        bound.stream().map(transform -> leg(transform, own)).toList());
+            }
+            filled.put(name, fingerprints(source, own, context));
+            own.forEach(mapping -> claim(id, source, mapping).ifPresent(problems::add));
+        });
+        if (toCreate.isEmpty()) {
+            loadOrder.values().forEach(own -> own.forEach(leg -> leg.transform().checkQueries(problems::add)));
+        }
+        session.rollback();
+        List<StreamPlan.Leg> legs = loadOrder.values().stream()
+                .flatMap(List::stream)
+                .sorted(Comparator.comparingInt(
+                        leg -> mappings.indexOf(leg.transform().mapping())))
+                .toList();
+        StreamPlan plan = new StreamPlan(source, legs, loadOrder, filled, loaded, toCreate, batch);
+
+        problems.addAll(TargetTables.keylessCascades(id.target(), plan.destinations()));
+        problems.addAll(target.checkTarget(List.copyOf(existing.values()), toCreate));
+        if (pipe(id).load() == PipeSettings.Load.AUTO) {
+            List<Destination> premade = plan.toLoad().stream()
+                    .filter(destination -> existing.containsKey(destination.name()))
+                    .toList();
+            DatabaseTarget.checkLoad(id.target(), premade, session::canDefer).ifPresent(problems::add);
+        }
+        if (!problems.isEmpty()) {
+            throw RowcastException.setup(problems.stream().distinct().toList());
+        }
+        return new Planned(plan, position);
+    }
+
+    private static StreamPlan.Leg leg(TableTransform transform, List<Mapping> intoSameTable) {
+        Mapping mapping = transform.mapping();
+        long twins = intoSameTable.stream()
+                .takeWhile(other -> !other.equals(mapping))
+                .filter(other -> other.source().name().equals(mapping.source().name()))
+                .count();
+        return new StreamPlan.Leg(
+                mapping.source().name() + " -> " + mapping.targetName() + (twins == 0 ? "" : " (" + (twins + 1) + ")"),
+                transform);
+    }
+
+    private TableTransform.Context context(
+            StreamId id,
+            SourcePlan source,
+            TargetSession session,
+            AtomicReference<TableTransform.Context.Batch> batch) {
+        byte[] hashKey = pipe(id).hashKey().map(key -> key.getBytes(UTF_8)).orElse(nodeHashKey);
+        return new TableTransform.Context(
+                links.settings(id.source()).externalId(),
+                links.settings(id.target()).externalId(),
+                source.schema(),
+                source.catalog(),
+                Clock.systemUTC(),
+                () -> hashKey,
+                links.database(id.source()).queries(),
+                session,
+                () -> requireNonNull(batch.get()),
+                table -> isAddedToByOthers(id, table));
+    }
+
+    private boolean isAddedToByOthers(StreamId id, TableName table) {
+        return settings.pipes().values().stream()
+                .filter(pipe -> !pipe.name().equals(id.pipe()) && pipe.to().contains(id.target()))
+                .flatMap(pipe -> pipe.tables().tables().stream())
+                .anyMatch(item -> item.settings()
+                        .mapping()
+                        .additiveTargets(item.pattern().text())
+                        .contains(table.toString().toLowerCase(Locale.ROOT)));
+    }
+
+    private static Position.Filled fingerprints(
+            SourcePlan source, List<Mapping> mappings, TableTransform.Context context) {
+        String routes = mappings.stream()
+                .map(mapping -> source.routes().fingerprint(mapping.source().name()))
+                .collect(joining());
+        boolean masks =
+                mappings.stream().anyMatch(mapping -> !mapping.maskedColumns().isEmpty());
+        String rules = mappings.stream()
+                .map(mapping -> mapping.source().name() + mapping.fingerprint())
+                .collect(joining());
+        return new Position.Filled(
+                routes.isEmpty() ? "" : digest(routes + context.targetId()),
+                digest(rules
+                        + (masks ? HexFormat.of().formatHex(context.hashKey().get()) : "")),
+                true);
+    }
+
+    /** Short, so that it gives nothing of a hash key away. */
+    private static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, 8);
+    }
+
+    private Optional<Problem> claim(StreamId id, SourcePlan source, Mapping mapping) {
+        return claims.claim(
+                place(id.target(), links.database(id.target()).schema(), mapping.targetName()),
+                new TableClaims.Claim(
+                        id,
+                        place(id.source(), source.schema(), mapping.source().name()),
+                        Optional.of(links.settings(id.source()).externalId()).filter(unused -> mapping.declaresShare()),
+                        mapping.onlyAdds()));
+    }
+
+    private TableClaims.Place place(String link, String ownSchema, TableName table) {
+        return new TableClaims.Place(
+                links.settings(link).database().url(),
+                table.schema().isEmpty() ? ownSchema : table.schema(),
+                table.name());
+    }
+}

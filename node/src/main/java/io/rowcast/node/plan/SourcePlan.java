@@ -1,0 +1,44 @@
+package io.rowcast.node.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.router.Routes;
+import io.rowcast.store.CapturedTable;
+import io.rowcast.transform.Mapping;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The part of a stream's plan that is the same for all the targets of its pipe.
+ *
+ * @param tables all that must be captured: the pipe's own, and those that its routes look at
+ * @param captured those that the stream already reads, by name; they may have broken since
+ */
+public record SourcePlan(
+        String schema,
+        String catalog,
+        List<Table> tables,
+        Map<TableName, CapturedTable> captured,
+        List<Mapping> mappings,
+        Routes routes,
+        List<Problem> problems) {
+
+    public List<Table> toCapture() {
+        return tables.stream()
+                .filter(table -> !captured.containsKey(table.name()))
+                .toList();
+    }
+
+    public long idOf(Table table) {
+        return requireNonNull(captured.get(table.name())).id();
+    }
+
+    /** The tables by their ids in the journal, once all are captured. */
+    public Map<Long, Table> byId() {
+        return tables.stream().collect(Collectors.toMap(this::idOf, table -> table));
+    }
+}

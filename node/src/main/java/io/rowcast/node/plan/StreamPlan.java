@@ -1,0 +1,55 @@
+package io.rowcast.node.plan;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Position;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.transform.TableTransform;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * What a stream does.
+ *
+ * @param legs in the order of the pipe's tables, and of each one's {@code into}
+ * @param loadOrder for each destination, its legs in the order to load them in
+ * @param loaded the target tables that are in step with the stream's position
+ * @param toCreate the target tables that are missing, as the target would create them
+ * @param batch the batch that the transforms' variables tell of
+ */
+public record StreamPlan(
+        SourcePlan source,
+        List<Leg> legs,
+        Map<Destination, List<Leg>> loadOrder,
+        Map<TableName, Position.Filled> filled,
+        Set<TableName> loaded,
+        List<Table> toCreate,
+        AtomicReference<TableTransform.Context.Batch> batch) {
+
+    /**
+     * One source table on its way into one target table.
+     *
+     * @param name stays the same from run to run
+     */
+    public record Leg(String name, TableTransform transform) {
+        public Table source() {
+            return transform.mapping().source();
+        }
+
+        public Destination destination() {
+            return transform.destination();
+        }
+    }
+
+    public List<Destination> destinations() {
+        return List.copyOf(loadOrder.keySet());
+    }
+
+    public List<Destination> toLoad() {
+        return destinations().stream()
+                .filter(destination -> !loaded.contains(destination.name()))
+                .toList();
+    }
+}

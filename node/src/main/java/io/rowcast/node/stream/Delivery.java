@@ -1,0 +1,234 @@
+package io.rowcast.node.stream;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Destination;
+import io.rowcast.core.Position;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.BatchTarget;
+import io.rowcast.database.TargetSession;
+import io.rowcast.loader.DatabaseTarget;
+import io.rowcast.node.plan.Continuity;
+import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.store.CapturedTable;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries one stream's batches from its inbox, through its transforms, to its target. */
+final class Delivery implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
+
+    private final StreamContext stream;
+    private final StreamSetup.Ready ready;
+    private final StreamPlan plan;
+    private final Set<Long> tableIds;
+    private final BatchTarget target;
+    private final ErrorGate gate;
+    private final Conveyor conveyor;
+    private Position position;
+
+    /** The last batch that is applied, or holds nothing for this stream. */
+    private long cursor;
+
+    private long acknowledged;
+
+    /** Up to this batch they go one at a time, so that a refused row holds back no batch before its own. */
+    private long cautiousUpTo;
+
+    private Delivery(StreamContext stream, StreamSetup.Ready ready, BatchTarget target) {
+        this.stream = stream;
+        this.ready = ready;
+        this.plan = ready.plan();
+        this.tableIds = plan.source().byId().keySet();
+        this.target = target;
+        this.gate = new ErrorGate(stream, plan);
+        this.conveyor = new Conveyor(plan, plan.legs(), gate, target, stream.control());
+        this.position = ready.position();
+        this.acknowledged = stream.subscription().cursor();
+        this.cursor = Math.max(position.batch(), acknowledged);
+    }
+
+    static Delivery open(StreamContext stream) {
+        TargetSession session = stream.links().database(stream.id().target()).openTarget();
+        try {
+            StreamSetup.Ready ready = new StreamSetup(stream, session).prepare();
+            return new Delivery(
+                    stream,
+                    ready,
+                    new DatabaseTarget(stream.id(), session, ready.plan().destinations(), stream.limits()));
+        } catch (RuntimeException failure) {
+            session.close();
+            throw failure;
+        }
+    }
+
+    long cursor() {
+        return cursor;
+    }
+
+    boolean needsLoad() {
+        return !plan.toLoad().isEmpty() || isOutdated();
+    }
+
+    /** Whether any loaded table was filled by other rules or routes than the present ones. */
+    private boolean isOutdated() {
+        return plan.loaded().stream()
+                .anyMatch(table -> !Objects.equals(
+                                plan.filled().get(table), position.tables().get(table))
+                        || (stream.planner().pipe(stream.id()).load() == PipeSettings.Load.AUTO
+                                && StreamLoad.isRerouted(plan, ready.inbox(), position, cursor, table)));
+    }
+
+    /**
+     * Tables that join a running stream are loaded at a cut that the others are first brought to. If those others refer to
+     * them, their backlog may not apply without them, so all are compared with the cut instead.
+     */
+    void load() throws InterruptedException {
+        Set<TableName> joining = plan.toLoad().stream().map(Destination::name).collect(toSet());
+        List<StreamPlan.Leg> others = plan.legs().stream()
+                .filter(leg -> !joining.contains(leg.destination().name()))
+                .toList();
+        boolean all = isOutdated()
+                || others.stream()
+                        .flatMap(leg -> leg.destination().table().foreignKeys().stream())
+                        .anyMatch(key -> joining.contains(key.parent()));
+        if (isOutdated()) {
+            LOG.info("{}: its rules or routes have changed, so its tables are compared with the source", stream.id());
+        }
+        List<Destination> destinations = all ? plan.destinations() : plan.toLoad();
+        stream.source().requireUnbroken(stream.id(), tableIds);
+        stream.source().loads().acquire();
+        try (Inbox.Snapshot snapshot = ready.inbox()
+                .cut(plan.legs().stream()
+                        .filter(leg -> destinations.contains(leg.destination()))
+                        .map(StreamPlan.Leg::source)
+                        .distinct()
+                        .toList())) {
+            stream.source().requireUnbroken(stream.id(), tableIds);
+            if (!all && !others.isEmpty()) {
+                catchUp(
+                        new Conveyor(plan, others, gate, target, stream.control()),
+                        snapshot.cut().batch());
+            }
+            Position loaded = new StreamLoad(
+                            stream,
+                            ready,
+                            gate,
+                            target,
+                            position,
+                            position.loadingSince().orElse(cursor),
+                            destinations)
+                    .run(snapshot);
+            moved(loaded);
+        } finally {
+            stream.source().loads().release();
+        }
+    }
+
+    private void catchUp(Conveyor some, long batch) {
+        while (cursor < batch) {
+            apply(some, batch);
+        }
+    }
+
+    /** Applies the next part of the backlog, if there is one; and fails once it has reached a break. */
+    boolean advance() {
+        // Read before the breaks, which the journal publishes first.
+        long head = stream.source().journal().head();
+        Optional<CapturedTable> broken = stream.source().firstBroken(tableIds);
+        long limit = Math.min(
+                head,
+                broken.flatMap(CapturedTable::broken)
+                        .map(CapturedTable.Break::after)
+                        .orElse(head));
+        if (cursor < limit) {
+            for (long before = cursor; cursor == before; ) {
+                apply(conveyor, limit);
+            }
+            return true;
+        }
+        if (broken.isPresent()) {
+            throw Continuity.brokenTable(stream.id(), broken.get());
+        }
+        return false;
+    }
+
+    private void apply(Conveyor some, long limit) {
+        Inbox.Range range = ready.inbox()
+                .next(cursor, limit, cursor < cautiousUpTo, some.tables().keySet());
+        if (range.empty()) {
+            cursor = range.last();
+            return;
+        }
+        try {
+            transact(
+                    position.at(range.last()),
+                    writes -> some.carry(
+                            changes -> ready.inbox().read(cursor, range.last(), some.tables(), changes), writes));
+        } catch (RowcastException failure) {
+            if (failure.kind() != RowcastException.Kind.STOPPED || range.single()) {
+                throw failure;
+            }
+            cautiousUpTo = range.last();
+        }
+    }
+
+    /** Tries again the parked changes that a person has asked for before this barrier. */
+    void answerRequests(long barrier) {
+        if (gate.hasRequests(barrier)) {
+            transact(position.at(cursor), writes -> gate.retry(target::flush, writes));
+            gate.answered(barrier);
+        }
+    }
+
+    private void transact(Position to, BatchTarget.Writes writes) {
+        BatchTarget.Writes gated = receiver -> {
+            gate.begin(to);
+            writes.sendTo(receiver);
+            gate.end();
+        };
+        gate.transact(() -> target.apply(gated, gate, position, to));
+        moved(to);
+    }
+
+    private void moved(Position to) {
+        position = to;
+        cursor = to.batch();
+        stream.state().streams().acknowledge(stream.id(), cursor, position.revision());
+        acknowledged = cursor;
+    }
+
+    /**
+     * Whether the target still has the position that this stream gave it. Batches that held nothing for the stream are
+     * given up only now, which spares a pipe with many targets a write for each target and batch.
+     */
+    boolean checkIn() {
+        if (cursor > acknowledged) {
+            stream.state().streams().acknowledge(stream.id(), cursor, position.revision());
+            acknowledged = cursor;
+        }
+        return target.position().equals(Optional.of(position));
+    }
+
+    boolean hasReachedBreak() {
+        return stream.source()
+                .firstBroken(tableIds)
+                .flatMap(CapturedTable::broken)
+                .filter(broken -> cursor >= broken.after())
+                .isPresent();
+    }
+
+    @Override
+    public void close() {
+        try (target) {
+            gate.close();
+        }
+    }
+}

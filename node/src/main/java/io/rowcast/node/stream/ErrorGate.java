@@ -1,0 +1,317 @@
+package io.rowcast.node.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Destination;
+import io.rowcast.core.Position;
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowException;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Traits;
+import io.rowcast.core.Words;
+import io.rowcast.core.Write;
+import io.rowcast.core.role.BatchTarget;
+import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.store.RowErrors;
+import io.rowcast.store.scratch.Scratch;
+import io.rowcast.transform.IntoSettings;
+import io.rowcast.transform.TableTransform;
+import io.rowcast.transform.Window;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stands between a stream's changes and its target, and keeps back those that cannot go: it stops the stream at the
+ * first, or parks them.
+ *
+ * <p>Only the target can tell that it refuses a row, and by then the row is folded in with others. So a transaction is
+ * attempted, the refused writes are noted, and it is attempted again with their changes kept back.
+ */
+final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ErrorGate.class);
+    private static final String WAITS = "it waits for an earlier change to its row, or to a row that it refers to";
+
+    private final StreamId id;
+    private final StreamPlan plan;
+    private final RowErrors errors;
+    private final Scratch scratch;
+    private final boolean parking;
+    private final Map<String, StreamPlan.Leg> legs;
+    private final Set<Long> toSkip;
+    private OptionalLong stoppedAt;
+    private HeldRows held;
+    private RefusedWrites refused;
+    private Attempt attempt = new Attempt(0, 0);
+
+    /** One try at the transaction that would give the position this revision and batch. */
+    private static final class Attempt {
+        private final long revision;
+        private final long batch;
+        private boolean wroteErrors;
+        private boolean freedRows;
+        private boolean retrying;
+        private long parked;
+        private String firstCause = "";
+
+        Attempt(long revision, long batch) {
+            this.revision = revision;
+            this.batch = batch;
+        }
+    }
+
+    ErrorGate(StreamContext stream, StreamPlan plan) {
+        this.id = stream.id();
+        this.plan = plan;
+        this.errors = stream.state().rowErrors(id);
+        this.scratch = stream.limits().scratch();
+        this.parking = stream.planner().pipe(id).onError() == PipeSettings.OnError.PARK;
+        this.legs = plan.legs().stream().collect(Collectors.toMap(StreamPlan.Leg::name, leg -> leg));
+        this.toSkip = new HashSet<>(errors.toSkip());
+        this.stoppedAt = errors.stoppedAt();
+        this.refused = new RefusedWrites(scratch);
+        this.held = readHeldRows();
+    }
+
+    private HeldRows readHeldRows() {
+        HeldRows rows = new HeldRows(plan.source().tables(), scratch);
+        errors.forEachSetAside(plan.source().byId(), (entry, change) -> {
+            StreamPlan.Leg leg = legs.get(entry.leg());
+            if (leg != null && change.isPresent()) {
+                rows.add(leg, change.get(), knownWrites(leg, change.get()));
+            }
+        });
+        return rows;
+    }
+
+    /** The writes that a change asks for, if they can be told without asking a database. */
+    private static List<Write> knownWrites(StreamPlan.Leg leg, Change change) {
+        List<Write> writes = new ArrayList<>(1);
+        try {
+            if (!leg.transform().looksUp()) {
+                leg.transform().apply(change, writes::add);
+            }
+        } catch (RowException unfit) {
+            return List.of();
+        }
+        return writes;
+    }
+
+    /**
+     * Makes attempts until one commits.
+     *
+     * @param attempts makes one, calling {@link #begin} and {@link #end} around its writes; false if any was refused
+     */
+    void transact(BooleanSupplier attempts) {
+        try {
+            while (!attempts.getAsBoolean()) {
+                refused.nextAttempt();
+            }
+            committed();
+        } finally {
+            if (!refused.isEmpty()) {
+                refused.close();
+                refused = new RefusedWrites(scratch);
+            }
+        }
+    }
+
+    void begin(Position to) {
+        if (attempt.wroteErrors) {
+            errors.settle(to.revision() - 1);
+        }
+        attempt = new Attempt(to.revision(), to.batch());
+        held.begin();
+        plan.batch().set(new TableTransform.Context.Batch(to.batch(), Instant.now()));
+        plan.legs().forEach(leg -> leg.transform().takeReplacements());
+    }
+
+    void end() {
+        if (attempt.wroteErrors) {
+            errors.sync();
+        }
+    }
+
+    private void committed() {
+        held.commit();
+        if (attempt.wroteErrors) {
+            errors.settle(attempt.revision);
+            attempt.wroteErrors = false;
+        }
+        if (attempt.parked > 0) {
+            LOG.warn(
+                    "{}: parked {}; see `rowcast errors list`. The first: {}",
+                    id,
+                    Words.count(attempt.parked, "change"),
+                    attempt.firstCause);
+        }
+        plan.legs()
+                .forEach(leg -> leg.transform()
+                        .takeReplacements()
+                        .forEach((column, count) -> LOG.warn(
+                                "{}: replaced {} in column {} of table {}",
+                                id,
+                                Words.count(count, "invalid value"),
+                                column,
+                                leg.destination())));
+        if (stoppedAt.isPresent() && stoppedAt.getAsLong() <= attempt.batch) {
+            errors.passed(attempt.batch);
+            toSkip.clear();
+            stoppedAt = OptionalLong.empty();
+        }
+        if (attempt.freedRows) {
+            held.close();
+            held = readHeldRows();
+        }
+    }
+
+    /** Sends a change's writes on, unless it must be kept back. */
+    void pass(StreamPlan.Leg leg, Change change, Consumer<Write> receiver) {
+        if (change instanceof Change.Truncate) {
+            if (leg.transform().mapping().into().onDelete() != IntoSettings.OnDelete.IGNORE
+                    && leg.destination().traits().filling() != Traits.Filling.ACCUMULATED) {
+                supersede(leg);
+            }
+            leg.transform().apply(change, receiver);
+            return;
+        }
+        screen(leg, change, receiver).ifPresent(verdict -> {
+            errors.park(
+                    attempt.revision,
+                    verdict.state(),
+                    leg.name(),
+                    plan.source().idOf(leg.source()),
+                    change,
+                    leg.transform().describe(change),
+                    verdict.cause());
+            attempt.wroteErrors = true;
+            attempt.firstCause = attempt.parked++ == 0 ? verdict.cause() : attempt.firstCause;
+        });
+    }
+
+    /** Drops a leg's parked changes, because its rows are all being removed or written afresh. */
+    void supersede(StreamPlan.Leg leg) {
+        if (!held.isEmpty()) {
+            errors.removeAll(attempt.revision, leg.name());
+            held.truncate(leg.source());
+            attempt.wroteErrors = true;
+            attempt.freedRows = true;
+        }
+    }
+
+    private record Verdict(RowErrors.State state, String cause) {}
+
+    private Optional<Verdict> screen(StreamPlan.Leg leg, Change change, Consumer<Write> receiver) {
+        List<Write> writes = new ArrayList<>(1);
+        RowException unfit = null;
+        try {
+            leg.transform().apply(change, writes::add);
+        } catch (RowException failure) {
+            unfit = failure;
+        }
+        if (!toSkip.isEmpty()
+                && (toSkip.contains(Signatures.of(leg, change))
+                        || writes.stream().map(Signatures::of).anyMatch(toSkip::contains))) {
+            return Optional.empty();
+        }
+        Optional<Verdict> verdict = Optional.empty();
+        if (!held.isEmpty() && held.holds(leg, change, writes)) {
+            verdict = Optional.of(new Verdict(RowErrors.State.WAITING, WAITS));
+        } else if (unfit != null) {
+            stopUnlessParking(
+                    Signatures.of(leg, change), leg.name(), leg.transform().describe(change), unfit);
+            verdict = Optional.of(new Verdict(RowErrors.State.PARKED, String.valueOf(unfit.getMessage())));
+        } else if (!refused.isEmpty()) {
+            verdict = refused.causeOf(writes).map(cause -> new Verdict(RowErrors.State.PARKED, cause));
+        }
+        if (verdict.isPresent()) {
+            held.add(leg, change, writes);
+        } else {
+            writes.forEach(receiver);
+        }
+        return verdict;
+    }
+
+    @Override
+    public void refused(Write write, Problem problem) {
+        Destination destination = write.destination();
+        stopUnlessParking(
+                Signatures.of(write),
+                requireNonNull(plan.loadOrder().get(destination)).get(0).name(),
+                destination.describe(Signatures.rows(write).get(0)),
+                new RowException(problem.what(), problem.fix()));
+        refused.add(write, problem);
+    }
+
+    private void stopUnlessParking(long signature, String leg, String subject, RowException failure) {
+        if (!parking && !attempt.retrying) {
+            errors.stop(signature, attempt.batch, leg, subject, String.valueOf(failure.getMessage()));
+            stoppedAt = OptionalLong.of(attempt.batch);
+            throw failure;
+        }
+    }
+
+    /** Whether a person has asked, before this barrier, for parked changes to be tried again. */
+    boolean hasRequests(long barrier) {
+        return errors.hasRequests(barrier);
+    }
+
+    void answered(long barrier) {
+        errors.answered(barrier);
+    }
+
+    /** Sends on, in order, the parked changes that are asked for, and those that need wait for them no longer. */
+    void retry(Runnable flushTarget, Consumer<Write> receiver) {
+        held.close();
+        held = new HeldRows(plan.source().tables(), scratch);
+        attempt.retrying = true;
+        attempt.wroteErrors = true;
+        attempt.freedRows = true;
+        Deque<RowErrors.Entry> pending = new ArrayDeque<>();
+        Window window = new Window(
+                plan.legs().stream().map(StreamPlan.Leg::transform).toList(), flushTarget, (transform, change) -> {
+                    RowErrors.Entry entry = pending.remove();
+                    StreamPlan.Leg leg = requireNonNull(legs.get(entry.leg()));
+                    if (entry.state() == RowErrors.State.PARKED && !entry.wanted()) {
+                        held.add(leg, change, knownWrites(leg, change));
+                    } else {
+                        screen(leg, change, receiver)
+                                .ifPresentOrElse(
+                                        verdict -> errors.keep(entry.id(), verdict.state(), verdict.cause()),
+                                        () -> errors.remove(attempt.revision, entry.id()));
+                    }
+                });
+        errors.forEachSetAside(plan.source().byId(), (entry, change) -> {
+            StreamPlan.Leg leg = legs.get(entry.leg());
+            if (leg == null || change.isEmpty()) {
+                errors.remove(attempt.revision, entry.id());
+            } else {
+                pending.add(entry);
+                window.accept(leg.transform(), change.get());
+            }
+        });
+        window.flush();
+    }
+
+    @Override
+    public void close() {
+        try (HeldRows rows = held;
+                RefusedWrites writes = refused) {
+            toSkip.clear();
+        }
+    }
+}

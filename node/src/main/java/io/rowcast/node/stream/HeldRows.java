@@ -1,0 +1,153 @@
+package io.rowcast.node.stream;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Row;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.Traits;
+import io.rowcast.core.Write;
+import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.store.scratch.LongMap;
+import io.rowcast.store.scratch.Scratch;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/**
+ * The rows that have a change set aside. A later change to one of them must wait too, and so must a row that refers to
+ * one that has not arrived. Rows are known by hashes, each noted with the attempt that set it aside, and only those of
+ * committed attempts and the current one count.
+ */
+final class HeldRows implements AutoCloseable {
+    private static final long SOURCE_ROW = 1;
+    private static final long TARGET_ROW = 2;
+    private static final long PARENT = 3;
+    private static final long COMMITTED_BEFORE = 1;
+
+    private final Map<TableName, List<ForeignKey>> references;
+    private final LongMap rows;
+    private final Set<Long> committed = new HashSet<>(Set.of(COMMITTED_BEFORE));
+
+    /** The tables truncated in this attempt, whose earlier rows no longer matter, with a salt for their hashes. */
+    private final Map<TableName, Long> truncated = new HashMap<>();
+
+    private long attempt = COMMITTED_BEFORE;
+    private boolean addedInAttempt;
+
+    HeldRows(List<Table> sourceTables, Scratch scratch) {
+        references = sourceTables.stream()
+                .flatMap(table -> table.foreignKeys().stream())
+                .collect(Collectors.groupingBy(ForeignKey::parent));
+        rows = new LongMap(scratch);
+    }
+
+    boolean isEmpty() {
+        return rows.isEmpty();
+    }
+
+    void begin() {
+        attempt++;
+        addedInAttempt = false;
+        truncated.clear();
+    }
+
+    void commit() {
+        if (addedInAttempt) {
+            committed.add(attempt);
+        }
+    }
+
+    void truncate(Table table) {
+        truncated.merge(table.name(), 1L, Long::sum);
+    }
+
+    void add(StreamPlan.Leg leg, Change change, List<Write> writes) {
+        addedInAttempt = true;
+        sourceRows(leg, change).forEach(hash -> add(hash, SOURCE_ROW));
+        targetRows(leg, writes).forEach(hash -> add(hash, TARGET_ROW));
+        if (leg.destination().traits().filling() == Traits.Filling.ACCUMULATED) {
+            return;
+        }
+        for (ForeignKey key : references.getOrDefault(change.table().name(), List.of())) {
+            int[] columns = change.table().positions(key.parentColumns());
+            if (change instanceof Change.Insert insert) {
+                add(parent(key, insert.after().project(columns)), PARENT);
+            } else if (change instanceof Change.Update update
+                    && !update.before().project(columns).equals(update.after().project(columns))) {
+                add(parent(key, update.after().project(columns)), PARENT);
+            }
+        }
+    }
+
+    private void add(long hash, long kind) {
+        if (!has(hash, kind)) {
+            rows.put(hash, kind, attempt);
+        }
+    }
+
+    private boolean has(long hash, long kind) {
+        long setAsideIn = rows.get(hash, kind);
+        return setAsideIn == attempt || committed.contains(setAsideIn);
+    }
+
+    boolean holds(StreamPlan.Leg leg, Change change, List<Write> writes) {
+        if (sourceRows(leg, change).anyMatch(hash -> has(hash, SOURCE_ROW))
+                || targetRows(leg, writes).anyMatch(hash -> has(hash, TARGET_ROW))) {
+            return true;
+        }
+        List<Row> images = images(change);
+        return !(change instanceof Change.Delete)
+                && change.table().foreignKeys().stream()
+                        .anyMatch(key -> has(
+                                parent(
+                                        key,
+                                        images.get(images.size() - 1)
+                                                .project(change.table().positions(key.columns()))),
+                                PARENT));
+    }
+
+    private LongStream sourceRows(StreamPlan.Leg leg, Change change) {
+        int[] key = change.table().positions(leg.transform().mapping().sourceKey());
+        return images(change).stream()
+                .mapToLong(row -> (key.length == 0 ? row : row.project(key))
+                        .hash(seed(leg.name(), leg.source().name())));
+    }
+
+    /** Another source row may take the same target row over. Where several rows make up one, their order is free. */
+    private LongStream targetRows(StreamPlan.Leg leg, List<Write> writes) {
+        Destination destination = leg.destination();
+        boolean ordered = destination.isKeyed() && destination.traits().filling() == Traits.Filling.COMPARED;
+        return writes.stream()
+                .filter(write -> ordered)
+                .flatMap(write -> Signatures.rows(write).stream())
+                .mapToLong(row -> destination
+                        .identityOf(row)
+                        .hash(seed(destination.toString(), leg.source().name())));
+    }
+
+    private long parent(ForeignKey key, Row values) {
+        return values.hash(seed(key.parent() + key.parentColumns().toString(), key.parent()));
+    }
+
+    private long seed(String name, TableName source) {
+        return name.hashCode() + (truncated.getOrDefault(source, 0L) << Integer.SIZE);
+    }
+
+    private static List<Row> images(Change change) {
+        if (change instanceof Change.Update update) {
+            return List.of(update.before(), update.after());
+        }
+        return List.of(change instanceof Change.Insert insert ? insert.after() : ((Change.Delete) change).before());
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+    }
+}

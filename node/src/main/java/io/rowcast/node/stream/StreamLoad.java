@@ -1,0 +1,215 @@
+package io.rowcast.node.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Destination;
+import io.rowcast.core.Position;
+import io.rowcast.core.TableName;
+import io.rowcast.core.Traits;
+import io.rowcast.core.Words;
+import io.rowcast.core.Write;
+import io.rowcast.core.role.BatchTarget;
+import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.reconcile.InitialLoad;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings some of a stream's tables to a cut, in place of their backlog.
+ *
+ * <p>That is the first load; the load of tables that join a running stream; and, when rules or routes have changed, the
+ * comparison of all its tables. Only the first saves its work as it goes: the others are one transaction, so that readers
+ * never see tables from different times.
+ */
+final class StreamLoad {
+    private static final Logger LOG = LoggerFactory.getLogger(StreamLoad.class);
+    private static final int PROGRESS_ROWS = 1000;
+
+    private final StreamContext stream;
+    private final StreamPlan plan;
+    private final Inbox inbox;
+    private final ErrorGate gate;
+    private final BatchTarget target;
+    private final Position from;
+    private final long since;
+    private final List<Destination> destinations;
+    private long unreportedRows;
+    private Map<Destination, Long> onlyOnTarget = Map.of();
+
+    /** {@code since} is the last batch that the destinations' rows may reflect. */
+    StreamLoad(
+            StreamContext stream,
+            StreamSetup.Ready ready,
+            ErrorGate gate,
+            BatchTarget target,
+            Position from,
+            long since,
+            List<Destination> destinations) {
+        this.stream = stream;
+        this.plan = ready.plan();
+        this.inbox = ready.inbox();
+        this.gate = gate;
+        this.target = target;
+        this.from = from;
+        this.since = since;
+        this.destinations = destinations;
+    }
+
+    /** Whether the table's rows were chosen by other routes than the present ones. */
+    static boolean isRerouted(StreamPlan plan, Inbox inbox, Position position, long since, TableName table) {
+        Position.Filled before = position.tables().get(table);
+        String routes = requireNonNull(plan.filled().get(table)).routes();
+        return before != null && (!before.routes().equals(routes) || (!routes.isEmpty() && since < inbox.exactSince()));
+    }
+
+    /** Gives the position after the load. */
+    Position run(Inbox.Snapshot snapshot) {
+        Position to = new Position(
+                from.epoch(), from.revision() + 1, snapshot.cut().batch(), plan.filled(), OptionalLong.empty());
+        boolean complete = false;
+        try {
+            gate.transact(() -> attempt(snapshot, to));
+            complete = true;
+        } finally {
+            stream.listener().end(stream.id(), complete);
+        }
+        onlyOnTarget.forEach((table, rows) -> LOG.warn(
+                "{}: table {} keeps {} that the source does not send", stream.id(), table, Words.count(rows, "row")));
+        return to;
+    }
+
+    private boolean attempt(Inbox.Snapshot snapshot, Position to) {
+        List<StreamPlan.Leg> copied = legs(this::isCopied);
+        stream.listener()
+                .begin(
+                        stream.id(),
+                        copied.stream()
+                                .mapToLong(leg -> snapshot.cut().rows().estimateRows(leg.source()))
+                                .sum());
+        boolean saving =
+                from.loaded().isEmpty() && copied.stream().allMatch(leg -> filling(leg) == Traits.Filling.COMPARED);
+        try (BatchTarget.Load load = target.load(destinations, from, gate)) {
+            gate.begin(to);
+            replayBacklog(snapshot, load);
+            copied.forEach(gate::supersede);
+            onlyOnTarget = new InitialLoad(stream.limits().scratch())
+                    .copyTo(
+                            load,
+                            destination -> isCopied(destination) ? writes -> copy(snapshot, destination, writes) : null,
+                            writes -> removals(
+                                    snapshot,
+                                    legs(each -> isCopied(each) && each.traits().filling() == Traits.Filling.COMPARED),
+                                    writes),
+                            saving);
+            gate.end();
+            return load.finish(to);
+        }
+    }
+
+    /** A table that appends or adds up takes each row once, so it is copied only the first time. */
+    private boolean isCopied(Destination destination) {
+        return destination.traits().filling() != Traits.Filling.ACCUMULATED
+                || !plan.loaded().contains(destination.name());
+    }
+
+    /** A cut does not show everything to a table that keeps history, or holds only parts of rows. */
+    private void replayBacklog(Inbox.Snapshot snapshot, BatchTarget.Load load) {
+        List<StreamPlan.Leg> loaded = legs(destination -> plan.loaded().contains(destination.name()));
+        Conveyor history = conveyor(loaded.stream()
+                .filter(leg -> filling(leg) != Traits.Filling.COMPARED
+                        || leg.transform().mapping().into().keepsDeletedRows())
+                .toList());
+        if (!history.tables().isEmpty()) {
+            history.carry(changes -> inbox.read(since, snapshot.cut().batch(), history.tables(), changes), load::write);
+        }
+        loaded.stream()
+                .filter(leg -> filling(leg) == Traits.Filling.MERGED && isRerouted(leg))
+                .forEach(leg -> outsiders(snapshot, leg, load::write));
+    }
+
+    private void copy(Inbox.Snapshot snapshot, Destination destination, Consumer<Write> receiver) {
+        for (StreamPlan.Leg leg : requireNonNull(plan.loadOrder().get(destination))) {
+            Runnable count = () -> {
+                if (++unreportedRows == PROGRESS_ROWS) {
+                    report(destination);
+                }
+            };
+            conveyor(List.of(leg))
+                    .carry(
+                            changes -> snapshot.scan(
+                                    leg.source(),
+                                    true,
+                                    count,
+                                    row -> changes.accept(new Change.Insert(leg.source(), row))),
+                            receiver);
+            report(destination);
+        }
+    }
+
+    private void report(Destination destination) {
+        stream.control().checkNotStopping();
+        stream.listener().advance(stream.id(), destination.name(), unreportedRows);
+        unreportedRows = 0;
+    }
+
+    /**
+     * The writes that account for rows which are on the target and not in the cut. After a change of routes, any row of
+     * the source may have been sent, so all its changes count, and so do the rows that are now outside the share.
+     */
+    private void removals(Inbox.Snapshot snapshot, List<StreamPlan.Leg> legs, Consumer<Write> receiver) {
+        long last = snapshot.cut().batch();
+        List<StreamPlan.Leg> begun = legs.stream()
+                .filter(leg -> from.tables().containsKey(leg.destination().name()))
+                .toList();
+        Conveyor routed =
+                conveyor(begun.stream().filter(leg -> !isRerouted(leg)).toList());
+        if (!routed.tables().isEmpty()) {
+            routed.carryWhatFits(changes -> inbox.read(since, last, routed.tables(), changes), receiver);
+        }
+        List<StreamPlan.Leg> rerouted = begun.stream().filter(this::isRerouted).toList();
+        if (!rerouted.isEmpty()) {
+            Conveyor whole = conveyor(rerouted);
+            whole.carryWhatFits(
+                    changes -> stream.source().journal().read(since, last, whole.tables(), changes), receiver);
+            rerouted.forEach(leg -> outsiders(snapshot, leg, receiver));
+        }
+    }
+
+    private void outsiders(Inbox.Snapshot snapshot, StreamPlan.Leg leg, Consumer<Write> receiver) {
+        conveyor(List.of(leg))
+                .carryWhatFits(
+                        changes -> snapshot.scan(
+                                leg.source(),
+                                false,
+                                stream.control()::checkNotStopping,
+                                row -> changes.accept(new Change.Delete(leg.source(), row))),
+                        receiver);
+    }
+
+    private boolean isRerouted(StreamPlan.Leg leg) {
+        return isRerouted(plan, inbox, from, since, leg.destination().name());
+    }
+
+    private List<StreamPlan.Leg> legs(Predicate<Destination> wanted) {
+        Set<Destination> chosen = destinations.stream().filter(wanted).collect(toSet());
+        return plan.legs().stream()
+                .filter(leg -> chosen.contains(leg.destination()))
+                .toList();
+    }
+
+    private static Traits.Filling filling(StreamPlan.Leg leg) {
+        return leg.destination().traits().filling();
+    }
+
+    private Conveyor conveyor(List<StreamPlan.Leg> legs) {
+        return new Conveyor(plan, legs, gate, target, stream.control());
+    }
+}

@@ -1,0 +1,151 @@
+package io.rowcast.node.stream;
+
+import io.rowcast.core.Position;
+import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.Words;
+import io.rowcast.database.TargetSession;
+import io.rowcast.loader.DatabaseTarget;
+import io.rowcast.node.plan.Planner;
+import io.rowcast.node.plan.SourcePlan;
+import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.node.settings.PipeSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gets a stream ready: its tables captured, its target tables made, and its position stored. Each step can be repeated,
+ * and their order keeps a kill between any two harmless.
+ */
+final class StreamSetup {
+    private static final Logger LOG = LoggerFactory.getLogger(StreamSetup.class);
+
+    private final StreamContext stream;
+    private final StreamId id;
+    private final TargetSession session;
+
+    /** A plan with nothing left to capture or create. */
+    record Ready(StreamPlan plan, Position position, Inbox inbox) {}
+
+    StreamSetup(StreamContext stream, TargetSession session) {
+        this.stream = stream;
+        this.id = stream.id();
+        this.session = session;
+    }
+
+    Ready prepare() {
+        Planner.Planned planned = plan();
+        planned.position().ifPresent(position -> stream.state().rowErrors(id).settle(position.revision()));
+        boolean forgot = forgetLeavers(planned);
+        if (subscribe(planned.plan().source()) || forgot) {
+            planned = plan();
+        }
+        Inbox inbox = stream.routing()
+                .inbox(
+                        id,
+                        planned.plan().source(),
+                        stream.links().settings(id.target()).externalId());
+        Position position = planned.position().orElseGet(this::firstPosition);
+        Position next = withNewTables(planned.plan(), position);
+        if (planned.plan().toCreate().isEmpty() && planned.position().equals(Optional.of(next))) {
+            return new Ready(planned.plan(), next, inbox);
+        }
+        // Streams that share a table must not both create it.
+        synchronized (stream.links().database(id.target())) {
+            Set<TableName> created = stream.links()
+                    .database(id.target())
+                    .describe(
+                            planned.plan().toCreate().stream().map(Table::name).toList())
+                    .keySet();
+            store(
+                    planned.position(),
+                    next,
+                    created.isEmpty()
+                            ? planned.plan().toCreate()
+                            : plan().plan().toCreate());
+        }
+        return new Ready(plan().plan(), next, inbox);
+    }
+
+    private Planner.Planned plan() {
+        return stream.planner().plan(id, session);
+    }
+
+    /** A table that leaves the stream stops counting as loaded before its changes stop being kept. */
+    private boolean forgetLeavers(Planner.Planned planned) {
+        if (planned.position().isEmpty()) {
+            return false;
+        }
+        Position position = planned.position().get();
+        Map<TableName, Position.Filled> tables = new HashMap<>(position.tables());
+        boolean any = tables.entrySet()
+                .removeIf(table -> !planned.plan().filled().containsKey(table.getKey())
+                        || (table.getValue().complete()
+                                && !planned.plan().loaded().contains(table.getKey())));
+        if (any) {
+            store(planned.position(), position.with(tables, position.loadingSince()), List.of());
+        }
+        return any;
+    }
+
+    private boolean subscribe(SourcePlan plan) {
+        int subscribed = stream.state()
+                .streams()
+                .subscription(id)
+                .map(each -> each.tables().size())
+                .orElse(0);
+        boolean changed = !plan.toCapture().isEmpty() || plan.captured().size() != subscribed;
+        if (changed) {
+            stream.source().subscribe(id, plan);
+        }
+        return changed;
+    }
+
+    private Position firstPosition() {
+        String epoch = stream.source().journal().source().orElseThrow().epoch();
+        return new Position(
+                epoch, 0, stream.routing().start(stream.subscription().cursor()), Map.of(), OptionalLong.empty());
+    }
+
+    private Position withNewTables(StreamPlan plan, Position position) {
+        if (stream.planner().pipe(id).load() == PipeSettings.Load.NONE) {
+            return plan.filled().equals(position.tables())
+                    ? position
+                    : position.with(plan.filled(), OptionalLong.empty());
+        }
+        if (!position.loaded().isEmpty()) {
+            return position;
+        }
+        // The first load saves its work as it goes, so the position says beforehand what that work is made by.
+        Map<TableName, Position.Filled> tables = new HashMap<>(position.tables());
+        plan.filled()
+                .forEach((name, filled) ->
+                        tables.putIfAbsent(name, new Position.Filled(filled.routes(), filled.rules(), false)));
+        long since =
+                position.loadingSince().orElse(Math.max(stream.subscription().cursor(), position.batch()));
+        return tables.equals(position.tables()) ? position : position.with(tables, OptionalLong.of(since));
+    }
+
+    private void store(Optional<Position> from, Position to, List<Table> toCreate) {
+        List<String> statements = toCreate.isEmpty()
+                ? List.of()
+                : stream.links().database(id.target()).createStatements(toCreate);
+        DatabaseTarget.move(id, session, from.orElse(null), to);
+        session.create(statements);
+        session.commit();
+        stream.state().streams().acknowledge(id, stream.subscription().cursor(), to.revision());
+        if (!toCreate.isEmpty()) {
+            LOG.info(
+                    "{}: created {}",
+                    id,
+                    Words.tables(toCreate.stream().map(Table::name).toList()));
+        }
+    }
+}
