@@ -68,7 +68,7 @@ class NodeSettingsTest {
         assertThat(pipe.tables().exclude()).extracting(TablePattern::text).containsExactly("no");
         assertThat(customer.mapping().key()).containsExactly("id");
         assertThat(customer.mapping().into()).extracting(IntoSettings::table).containsExactly("patient", "archive");
-        assertThat(customer.location()).hasToString("rowcast.yaml:16");
+        assertThat(customer.mapping().location()).hasToString("rowcast.yaml:16");
     }
 
     @ParameterizedTest
