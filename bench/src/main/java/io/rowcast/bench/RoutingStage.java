@@ -73,7 +73,7 @@ final class RoutingStage {
     }
 
     private void fill(int batchSize) {
-        journal.begin("bench", "public", "shop", "shop");
+        journal.begin("bench", "public", "shop");
         journal.addTable(TABLE, "");
         Random random = new Random(1);
         for (int id = 0; id < changes; ) {
