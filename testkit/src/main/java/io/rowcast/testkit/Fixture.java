@@ -114,6 +114,11 @@ public abstract class Fixture implements AutoCloseable {
         return query("SELECT * FROM " + table).stream().sorted().toList();
     }
 
+    /** Asserts that a table holds exactly these rows, in any order. */
+    public void assertHolds(String table, String... rows) {
+        assertThat(rows(table)).as("%s on %s", table, link).containsExactlyInAnyOrder(rows);
+    }
+
     public long count(String table) {
         return Long.parseLong(value("SELECT count(*) FROM " + table));
     }

@@ -84,6 +84,12 @@ public interface Harness {
         return rowcast().runOnce().assertFails(3, words);
     }
 
+    /** Drains, and asserts that changes remain set aside, in these states. */
+    default void assertParks(String... states) {
+        rowcast().runOnce().assertExit(1);
+        assertThat(rowcast().errorStates()).containsExactly(states);
+    }
+
     /** Asserts a lasting break in continuity, which {@code status} shows too. */
     default void assertBreaks() {
         assertStops("break in continuity");

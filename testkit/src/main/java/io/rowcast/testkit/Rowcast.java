@@ -133,6 +133,20 @@ public final class Rowcast implements AutoCloseable {
         return stream(pipe, target).path("state").asText();
     }
 
+    /** What {@code errors list} says, whose exit status must tell whether any error is unresolved. */
+    public List<JsonNode> errors() {
+        Outcome outcome = command("errors", "list", "--json");
+        List<JsonNode> errors = new ArrayList<>();
+        outcome.json().required("errors").forEach(errors::add);
+        outcome.assertExit(
+                errors.stream().allMatch(error -> error.path("state").asText().equals("skipped")) ? 0 : 1);
+        return errors;
+    }
+
+    public List<String> errorStates() {
+        return errors().stream().map(error -> error.path("state").asText()).toList();
+    }
+
     private List<String> configured(String... arguments) {
         List<String> all = new ArrayList<>(List.of(arguments));
         all.addAll(1, List.of("-c", configuration().toString()));

@@ -1,0 +1,152 @@
+package io.rowcast.cli;
+
+import static io.rowcast.testkit.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rowcast.testkit.Background;
+import io.rowcast.testkit.Engine;
+import io.rowcast.testkit.Fixture;
+import io.rowcast.testkit.Jvm;
+import io.rowcast.testkit.Scenario;
+import io.rowcast.testkit.Session;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Families of rows that move between targets whose foreign keys are on, and nodes that are killed meanwhile. */
+class RoutedStreamTest extends Scenario {
+    private static final String FAMILY = """
+            tables: [
+              {name: customer, route: {lookup: {table: area, column: zone, key: zone, external_id: site}}},
+              {name: sale, route: {parent: customer}},
+              {name: line, route: {parent: sale}}]""";
+
+    private Fixture south;
+
+    RoutedStreamTest() {
+        super(Product.PROGRAM, Engine.POSTGRESQL, Engine.POSTGRESQL);
+    }
+
+    @BeforeEach
+    void createFamilies() {
+        south = add("south", Engine.SQLITE);
+        rowcast().pipes("main: from: source, to: [target, south], " + FAMILY);
+        source().execute(
+                        "CREATE TABLE area (zone integer PRIMARY KEY, site text)",
+                        "CREATE TABLE customer (id integer PRIMARY KEY, zone integer)",
+                        "CREATE TABLE sale (id integer PRIMARY KEY, customer integer REFERENCES customer ON DELETE CASCADE)",
+                        "CREATE TABLE line (sale integer REFERENCES sale DEFERRABLE INITIALLY DEFERRED, n integer)",
+                        "INSERT INTO area VALUES (1, 'target'), (2, 'south'), (3, 'late')",
+                        "INSERT INTO customer VALUES (1, 1), (2, 2), (3, 3)",
+                        "INSERT INTO sale VALUES (10, 1), (20, 2), (30, 3)",
+                        "INSERT INTO line VALUES (10, 1), (10, 1), (20, 2), (30, 3)");
+    }
+
+    private void assertShares(Fixture... targets) {
+        drain();
+        for (Fixture target : targets) {
+            String customers = "customer WHERE zone IN (SELECT zone FROM area WHERE site = '" + target.link() + "')";
+            String sales = "sale WHERE customer IN (SELECT id FROM " + customers + ")";
+            assertThat(target.rows("customer")).isEqualTo(source().rows(customers));
+            assertThat(target.rows("sale")).isEqualTo(source().rows(sales));
+            assertThat(target.rows("line"))
+                    .isEqualTo(source().rows("line WHERE sale IN (SELECT id FROM " + sales + ")"));
+        }
+    }
+
+    @Test
+    void descendantsFollowTheirParentAndItsLookupEntry() {
+        assertShares(target(), south);
+        for (Fixture target : List.of(target(), south)) {
+            assertThatThrownBy(() -> target.execute("INSERT INTO line VALUES (99, 0)"))
+                    .isInstanceOf(Session.Refused.class);
+        }
+
+        source().execute("UPDATE customer SET zone = 2 WHERE id = 1");
+        assertShares(target(), south);
+        south.assertHolds("line", "10|1", "10|1", "20|2");
+
+        source().execute("UPDATE area SET site = 'target' WHERE zone = 2");
+        assertShares(target(), south);
+        south.assertHolds("customer");
+
+        source().transaction("DELETE FROM customer WHERE id = 1", "DELETE FROM line WHERE sale = 10");
+        assertArrives("line", "20|2");
+
+        source().execute("DELETE FROM area WHERE zone = 2", "INSERT INTO line VALUES (30, 4)");
+        Fixture late = addTarget("late");
+        rowcast().pipes("main: from: source, to: [target, south, late], " + FAMILY);
+        assertShares(target(), south, late);
+        late.assertHolds("line", "30|3", "30|4");
+
+        source().execute("UPDATE area SET site = 'south' WHERE zone = 3", "INSERT INTO area VALUES (2, 'late')");
+        assertShares(target(), south, late);
+    }
+
+    @Test
+    void killedLoadResumesWithWhatMovedMeanwhile() {
+        source().execute("INSERT INTO line SELECT (g % 2 + 1) * 10, g FROM " + source().series(60_000));
+        Jvm node = rowcast().spawn("run");
+        eventually(() -> {
+            node.assertAlive();
+            assertThat(target().count("customer")).isPositive();
+        });
+        node.kill();
+        source().execute(
+                        "UPDATE customer SET zone = 2 WHERE id = 1",
+                        "UPDATE area SET site = 'target' WHERE zone = 3",
+                        "DELETE FROM line WHERE n = 7");
+
+        assertShares(target(), south);
+    }
+
+    @Test
+    void killsDuringMovesNeitherLoseNorRepeatARow() {
+        drain();
+        Session session = source().open();
+        Background<Integer> writer = Background.repeating(step -> session.transaction(
+                "INSERT INTO line VALUES (20, " + step + ")",
+                "UPDATE customer SET zone = 3 - zone WHERE id = 1",
+                "UPDATE area SET site = '" + (step % 3 == 0 ? "south" : "target") + "' WHERE zone = 3"));
+        try {
+            for (int kills = 0; kills < 2; kills++) {
+                long before = south.count("line WHERE sale = 20");
+                Jvm node = rowcast().spawn("run");
+                eventually(() -> assertThat(south.count("line WHERE sale = 20")).isGreaterThan(before));
+                node.kill();
+            }
+        } finally {
+            writer.stop();
+        }
+
+        assertShares(target(), south);
+    }
+
+    @Test
+    void previewShowsRoutesAndRowsAndWritesNothing() {
+        rowcast().pipes("""
+                main: from: source, to: [target, south], tables: [
+                  {name: customer, route: {lookup: {table: area, column: zone, key: zone, external_id: site}},
+                   into: [{table: client, columns: {id: id, code: {script: "'zone-' + zone"}}}]},
+                  {name: sale, route: {parent: customer}}]""");
+        List<String> before = source().objects();
+
+        assertThat(rowcast().command("preview", "main").assertExit(0).out())
+                .contains("south", "client", "zone-2", "no target");
+        JsonNode rows = rowcast()
+                .command("preview", "main", "--table", "sale", "--rows", "2", "--json")
+                .assertExit(0)
+                .json()
+                .path("rows");
+        assertThat(rows.findValues("routed_to")).map(JsonNode::toString).containsExactly("[\"target\"]", "[\"south\"]");
+        rowcast().command("preview", "other").assertRefused("other");
+        rowcast().command("preview", "main", "--rows", "0").assertRefused("--rows");
+
+        assertThat(source().objects()).isEqualTo(before);
+        assertThat(target().objects()).isEmpty();
+        assertThat(south.objects()).isEmpty();
+        assertThat(rowcast().state()).doesNotExist();
+    }
+}

@@ -1,0 +1,8 @@
+CREATE TABLE visit (
+    id         integer PRIMARY KEY,
+    patient_id integer NOT NULL,
+    treatment  varchar(100) NOT NULL,
+    fee        integer NOT NULL
+);
+
+INSERT INTO visit VALUES (1, 3, 'cleaning', 65);
