@@ -3,7 +3,6 @@ package io.rowcast.loader;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Destination;
-import io.rowcast.core.Row;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
@@ -67,14 +66,11 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         if (!toEmpty.isEmpty()) {
             empty(toEmpty.stream().anyMatch(each -> each.destination().equals(write.destination())));
         }
-        if (write instanceof Write.MarkAll all) {
+        if (write instanceof Write.MarkAll all && !Writes.takesFamily(all)) {
             applyRows();
-            Destination destination = all.destination();
-            Row after = Sums.isAdditive(destination) ? new Sums(destination).without(all.after()) : all.after();
-            session.attempt(() -> session.updateAll(destination, destination.withinShare(all.where()), after))
-                    .ifPresent(cause -> {
-                        throw rejections.stop("the soft truncate of table " + destination, cause);
-                    });
+            statements.attempt(() -> statements.markAll(all)).ifPresent(cause -> {
+                throw rejections.stop("the soft truncate of table " + all.destination(), cause);
+            });
         } else {
             givenSinceRetry++;
             deferred.note(write);

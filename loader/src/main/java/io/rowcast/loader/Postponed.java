@@ -65,7 +65,7 @@ final class Postponed implements AutoCloseable {
         }
         // When this write does run, its cascade would also reach children that came after it.
         for (ForeignKey key : node.references()) {
-            if (takesFamily && key.changesChildren()) {
+            if (takesFamily && write instanceof Write.Delete && key.changesChildren()) {
                 held.put(key.hashCode(), EVERY_PARENT, 1);
             }
             destination

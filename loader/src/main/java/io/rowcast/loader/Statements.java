@@ -59,6 +59,8 @@ final class Statements {
                     destination,
                     rows.stream().map(destination::identityAlone).toList(),
                     destination.traits().occupancy());
+        } else if (first instanceof Write.MarkAll) {
+            writes.forEach(write -> markAll((Write.MarkAll) write));
         } else if (Writes.takesFamily(first)) {
             session.deleteWhere(
                     destination,
@@ -76,6 +78,13 @@ final class Statements {
                 absent.forEach(row -> warn(destination, row, "the row to delete was not there"));
             }
         }
+    }
+
+    /** Sums stay as they are, since an amount belongs to one row. */
+    void markAll(Write.MarkAll all) {
+        Destination destination = all.destination();
+        Row after = Sums.isAdditive(destination) ? new Sums(destination).without(all.after()) : all.after();
+        session.updateAll(destination, destination.withinShare(all.where()), after);
     }
 
     /** Runs updates of any shapes as one step. Each must find its row. */

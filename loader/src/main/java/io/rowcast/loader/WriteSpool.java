@@ -17,6 +17,7 @@ final class WriteSpool implements AutoCloseable {
             Write.Update.class,
             Write.Mark.class,
             Write.Release.class,
+            Write.MarkAll.class,
             Write.Delete.class);
 
     private final Topology topology;
@@ -29,7 +30,7 @@ final class WriteSpool implements AutoCloseable {
 
     /** Gives the write's address. */
     long append(Write write, List<Row> notes) {
-        List<Row> rows = Writes.rows(write);
+        List<Row> rows = rows(write);
         return spool.append(
                 tag(write),
                 notes.isEmpty()
@@ -40,10 +41,14 @@ final class WriteSpool implements AutoCloseable {
     /** The same for equal writes, and all but surely for no others. */
     long hash(Write write) {
         long hash = tag(write);
-        for (Row row : Writes.rows(write)) {
+        for (Row row : rows(write)) {
             hash = row.hash(row.hash(hash));
         }
         return hash;
+    }
+
+    private static List<Row> rows(Write write) {
+        return write instanceof Write.MarkAll all ? List.of(Writes.found(all), all.after()) : Writes.rows(write);
     }
 
     private int tag(Write write) {
@@ -58,8 +63,7 @@ final class WriteSpool implements AutoCloseable {
         spool.forEach(entry -> {
             Write write = write(entry);
             receiver.accept(
-                    write,
-                    entry.rows().subList(Writes.rows(write).size(), entry.rows().size()));
+                    write, entry.rows().subList(rows(write).size(), entry.rows().size()));
         });
     }
 
@@ -72,6 +76,7 @@ final class WriteSpool implements AutoCloseable {
             case 2 -> new Write.Update(destination, first, entry.rows().get(1));
             case 3 -> new Write.Mark(destination, first);
             case 4 -> new Write.Release(destination, first);
+            case 5 -> new Write.MarkAll(destination, first, entry.rows().get(1));
             default -> new Write.Delete(destination, first);
         };
     }

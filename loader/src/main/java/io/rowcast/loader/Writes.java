@@ -1,5 +1,7 @@
 package io.rowcast.loader;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
@@ -9,7 +11,7 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the writes to single rows have in common. */
+/** What the writes to single rows, or to single families, have in common. */
 final class Writes {
     private static final int OBJECT_OVERHEAD = 48;
 
@@ -34,8 +36,16 @@ final class Writes {
         }
     }
 
-    /** Whether it deletes all the rows made from one source row. */
+    /** Whether it deletes or marks all the rows made from one source row. */
     static boolean takesFamily(Write write) {
+        if (write instanceof Write.MarkAll all) {
+            Destination destination = all.destination();
+            Row where = all.where();
+            return where != null
+                    && destination.standsForFamily(where)
+                    && !destination.familyOf(where).isPartial()
+                    && destination.identityAlone(where).equals(where);
+        }
         return write instanceof Write.Delete delete && write.destination().standsForFamily(delete.before());
     }
 
@@ -53,6 +63,8 @@ final class Writes {
     static Row found(Write write) {
         if (write instanceof Write.Update update) {
             return update.before();
+        } else if (write instanceof Write.MarkAll all) {
+            return requireNonNull(all.where());
         }
         return write instanceof Write.Delete delete ? delete.before() : written(write);
     }
@@ -67,6 +79,8 @@ final class Writes {
             return upsert.after();
         } else if (write instanceof Write.Release release) {
             return release.after();
+        } else if (write instanceof Write.MarkAll all) {
+            return all.after();
         }
         return ((Write.Mark) write).after();
     }

@@ -21,6 +21,13 @@ public abstract class Fixture implements AutoCloseable {
     /** The link's settings, as a YAML map on one line. */
     public abstract String settings();
 
+    public abstract String url();
+
+    /** The role to connect as, and its password, for an engine that has them. */
+    public Map<String, String> credentials() {
+        return Map.of();
+    }
+
     /** The secrets that {@link #settings} refers to. */
     public abstract Map<String, String> environment();
 

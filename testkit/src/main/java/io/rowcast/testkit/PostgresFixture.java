@@ -29,6 +29,16 @@ public final class PostgresFixture extends Fixture {
         return "{url: \"%s\", user: %s, password: \"${%s}\"}".formatted(database.url(), database.user(), variable());
     }
 
+    @Override
+    public String url() {
+        return database.url();
+    }
+
+    @Override
+    public Map<String, String> credentials() {
+        return Map.of("user", database.user(), "password", database.password());
+    }
+
     private String variable() {
         return link().toUpperCase(Locale.ROOT) + "_PASSWORD";
     }

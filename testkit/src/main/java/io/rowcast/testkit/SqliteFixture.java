@@ -15,6 +15,7 @@ public final class SqliteFixture extends Fixture {
         execute("PRAGMA journal_mode = WAL");
     }
 
+    @Override
     public String url() {
         return "jdbc:sqlite:" + file;
     }

@@ -1,8 +1,10 @@
 package io.rowcast.database.sqlite;
 
 import io.rowcast.database.Where;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +16,22 @@ final class Conditions {
     /** The clause, or nothing if it picks every row. Its parameters are added to {@code values}. */
     static String of(String table, Where where, List<String> vacant, List<@Nullable Object> values) {
         StringJoiner condition = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
-        int[] equal = where.equal().stream().mapToInt(Integer::intValue).toArray();
-        List<String> names = where.equal().stream()
-                .map(position -> where.destination().columns().get(position).name())
-                .toList();
-        where.rows().forEach(row -> Cells.addValues(row, equal, values));
-        if (where.rows().size() == 1) {
-            names.forEach(name -> condition.add(Clauses.column(table, name) + " = " + Statements.PARAMETER));
-        } else {
-            // Without the SELECT, SQLite would use no index.
+        List<Integer> varying = new ArrayList<>();
+        // SQLite may use only the first column of an index for a list of several, so a share's columns stand apart.
+        for (int position : where.equal()) {
+            String first = where.rows().get(0).text(position);
+            if (where.rows().stream().allMatch(row -> Objects.equals(row.text(position), first))) {
+                condition.add(Clauses.column(table, name(where, position)) + " = " + Statements.PARAMETER);
+                values.add(Cells.value(first));
+            } else {
+                varying.add(position);
+            }
+        }
+        if (!varying.isEmpty()) {
+            int[] equal = varying.stream().mapToInt(Integer::intValue).toArray();
+            List<String> names =
+                    varying.stream().map(position -> name(where, position)).toList();
+            where.rows().forEach(row -> Cells.addValues(row, equal, values));
             condition.add("(%s) IN (SELECT * FROM (VALUES %s))"
                     .formatted(
                             Clauses.columns(table, names),
@@ -34,5 +43,9 @@ final class Conditions {
         Stream.concat(where.nulls().stream(), vacant.stream())
                 .forEach(name -> condition.add(Clauses.column(table, name) + " IS NULL"));
         return condition.toString();
+    }
+
+    private static String name(Where where, int position) {
+        return where.destination().columns().get(position).name();
     }
 }
