@@ -84,7 +84,7 @@ public interface TargetSession extends RowReader, Queries {
      */
     int[] delete(Destination destination, List<Row> rows);
 
-    /** Deletes however many rows each {@code where} picks, if the {@code vacant} columns are all NULL in them. */
+    /** Deletes however many rows each of {@code wheres} picks, if the {@code vacant} columns are all NULL in them. */
     void deleteWhere(Destination destination, List<Row> wheres, List<String> vacant);
 
     /** Writes the set fields to the rows that {@code where} picks. */

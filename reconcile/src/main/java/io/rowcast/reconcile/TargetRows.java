@@ -42,7 +42,7 @@ final class TargetRows implements AutoCloseable {
     }
 
     void add(Destination destination, Row row) {
-        int number = numbers.computeIfAbsent(destination, each -> numbers.size());
+        numbers.putIfAbsent(destination, numbers.size());
         Digest whole = digest(destination, 'r', destination.repeatablePartOf(row));
         digests.add(whole.first(), whole.second(), 1);
         if (destination.isKeyed()) {

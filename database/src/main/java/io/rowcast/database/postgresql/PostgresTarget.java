@@ -8,7 +8,6 @@ import io.rowcast.core.ForeignKey;
 import io.rowcast.core.NamedSql;
 import io.rowcast.core.Position;
 import io.rowcast.core.Row;
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
@@ -24,7 +23,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,15 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One stream's transaction on a PostgreSQL target. */
 final class PostgresTarget implements TargetSession {
-    /** Changes with the columns, triggers and foreign keys of the tables, all of which the stream's plan rests on. */
-    private static final String DEFINITIONS = """
-            SELECT md5(concat(
-                (SELECT string_agg(concat(attname, ' ', atttypid, ' ', atttypmod), ' ' ORDER BY attnum)
-                 FROM pg_attribute WHERE attrelid = to_regclass(name) AND attnum > 0),
-                (SELECT sum(oid::bigint) FROM pg_trigger
-                 WHERE tgrelid = to_regclass(name) AND NOT starts_with(tgname, 'rowcast_'))))
-            FROM unnest(?::text[]) name""";
-
     private final Server server;
     private final Catalog catalog;
     private final Connection connection;
@@ -52,8 +41,7 @@ final class PostgresTarget implements TargetSession {
     private final TableScans scans;
     private final PassingIndexes indexes;
     private final Map<Destination, TableWriter> writers = new HashMap<>();
-    private final Map<TableName, String> definitions = new HashMap<>();
-    private final Set<TableName> written = new LinkedHashSet<>();
+    private final Definitions definitions;
     private boolean deferring;
 
     private PostgresTarget(Server server, Catalog catalog, Connection connection) {
@@ -63,6 +51,7 @@ final class PostgresTarget implements TargetSession {
         this.errors = server.errors();
         this.positions = new PositionTable(connection, server.own(PositionTable.NAME));
         this.scans = new TableScans(server, connection, errors);
+        this.definitions = new Definitions(server, connection);
         this.indexes = new PassingIndexes(server, connection);
     }
 
@@ -129,7 +118,7 @@ final class PostgresTarget implements TargetSession {
     @Override
     public Reactions reactions(Collection<TableName> tables) {
         return errors.get(() -> {
-            definitions.putAll(readDefinitions(tables));
+            definitions.remember(tables);
             List<TableName> names = List.copyOf(tables);
             List<TableName> triggered =
                     Sql.list(connection, """
@@ -140,14 +129,6 @@ final class PostgresTarget implements TargetSession {
                           AND NOT tgisinternal AND NOT starts_with(tgname, 'rowcast_'))""", row -> names.get(row.getInt(1) - 1), server.sqlNames(names));
             return new Reactions(Set.copyOf(triggered), catalog.referencesTo(connection, tables));
         });
-    }
-
-    private Map<TableName, String> readDefinitions(Collection<TableName> tables) throws SQLException {
-        Iterator<String> found = Sql.list(connection, DEFINITIONS, row -> row.getString(1), server.sqlNames(tables))
-                .iterator();
-        Map<TableName, String> read = new HashMap<>();
-        tables.forEach(table -> read.put(table, found.next()));
-        return read;
     }
 
     @Override
@@ -248,7 +229,7 @@ final class PostgresTarget implements TargetSession {
     }
 
     private TableWriter writer(Destination destination) {
-        written.add(destination.name());
+        definitions.wrote(destination.name());
         return writers.computeIfAbsent(
                 destination, each -> errors.get(() -> new TableWriter(server, connection, each)));
     }
@@ -313,32 +294,16 @@ final class PostgresTarget implements TargetSession {
             });
         }
         errors(List.of()).run(() -> {
-            requireUnchangedDefinitions();
+            definitions.requireUnchanged();
             indexes.drop();
             connection.commit();
         });
     }
 
-    /** A column narrowed since the stream was planned would have rounded its values without a word. */
-    private void requireUnchangedDefinitions() throws SQLException {
-        written.retainAll(definitions.keySet());
-        if (!written.isEmpty()) {
-            readDefinitions(written).forEach((table, definition) -> {
-                if (!definition.equals(definitions.get(table))) {
-                    throw new RowcastException(
-                            RowcastException.Kind.TRANSIENT,
-                            "link " + server.link() + ": the definition of table " + table + " changed",
-                            "none is needed; the stream reads it again");
-                }
-            });
-            written.clear();
-        }
-    }
-
     @Override
     public void rollback() {
         deferring = false;
-        written.clear();
+        definitions.forgetWrites();
         indexes.forget();
         errors.run(connection::rollback);
     }
