@@ -72,6 +72,10 @@ final class PassingIndexes {
         }
     }
 
+    boolean exist() {
+        return !names.isEmpty();
+    }
+
     void forget() {
         names.clear();
     }

@@ -253,10 +253,14 @@ final class PostgresTarget implements TargetSession {
 
     @Override
     public Optional<RefusedException> checkDeferred() {
+        return checkDeferredThen("RELEASE checks");
+    }
+
+    private Optional<RefusedException> checkDeferredThen(String statement) {
         try {
             errors(List.of())
                     .run(() ->
-                            Sql.execute(connection, "SAVEPOINT checks; SET CONSTRAINTS ALL IMMEDIATE; RELEASE checks"));
+                            Sql.execute(connection, "SAVEPOINT checks; SET CONSTRAINTS ALL IMMEDIATE; " + statement));
             deferring = false;
             return Optional.empty();
         } catch (RefusedException refused) {
@@ -287,17 +291,19 @@ final class PostgresTarget implements TargetSession {
 
     @Override
     public void commit() {
-        if (deferring) {
-            // A COMMIT that failed would end the transaction, and with it the search for the rows to blame.
-            checkDeferred().ifPresent(refused -> {
-                throw refused;
-            });
+        Consumer<RefusedException> refuse = refused -> {
+            throw refused;
+        };
+        errors.run(definitions::requireUnchanged);
+        if (deferring && indexes.exist()) {
+            checkDeferred().ifPresent(refuse);
         }
-        errors(List.of()).run(() -> {
-            definitions.requireUnchanged();
-            indexes.drop();
-            connection.commit();
-        });
+        errors(List.of()).run(indexes::drop);
+        if (deferring) {
+            // A bare COMMIT that failed would end the transaction, and with it the search for the rows to blame.
+            checkDeferredThen("COMMIT").ifPresent(refuse);
+        }
+        errors(List.of()).run(connection::commit);
     }
 
     @Override
