@@ -27,7 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,7 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass
 @MethodSource("engines")
 abstract class OnEachEngine {
-    static final Position AT = new Position("epoch", 0, Set.of(), OptionalLong.empty());
+    static final Position AT = new Position("epoch", 0, 0, Map.of(), OptionalLong.empty());
 
     @Parameter
     Engine engine;

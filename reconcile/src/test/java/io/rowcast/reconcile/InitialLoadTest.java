@@ -25,7 +25,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,7 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedClass
 @MethodSource("engines")
 class InitialLoadTest {
-    private static final Position START = new Position("epoch", 0, Set.of(), OptionalLong.empty());
+    private static final Position START = new Position("epoch", 0, 0, Map.of(), OptionalLong.empty());
     private static final StreamId STREAM = new StreamId("pipe", "north", "centre");
 
     @Parameter
