@@ -23,10 +23,14 @@ class ChangedRulesTest extends Scenario {
     }
 
     @Test
-    void newlyHashedKeyLeavesNoRawRow() {
+    void newlyHashedKeyStopsUntilTheRawRowsAreGone() {
         load("CREATE TABLE t (code text PRIMARY KEY, n integer)", "INSERT INTO t VALUES ('raw1', 1), ('raw2', 2)");
         pipe("tables: [{name: t, into: [{columns: {code: {hash: true, key: true}, n: n}}]}]");
 
+        rowcast().runOnce().assertFails(3, "identify the rows of table t", "2 rows", "empty that table");
+        target().assertHolds("t", "raw1|1", "raw2|2");
+
+        target().execute("DELETE FROM t");
         assertArrives("(SELECT n, length(code) FROM t) lengths", "1|64", "2|64");
     }
 

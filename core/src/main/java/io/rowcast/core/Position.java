@@ -22,8 +22,13 @@ public record Position(
      *
      * @param routes a fingerprint of what chose the rows
      * @param rules a fingerprint of what shaped them
+     * @param identity a fingerprint of those rules by which they are found again
      */
-    public record Filled(String routes, String rules, boolean complete) {}
+    public record Filled(String routes, String rules, String identity, boolean complete) {
+        public Filled incomplete() {
+            return new Filled(routes, rules, identity, false);
+        }
+    }
 
     /** The next revision, at this batch. */
     public Position at(long laterBatch) {

@@ -204,7 +204,7 @@ public final class Check {
 
     private StreamPlan plan(StreamId id) {
         try (TargetSession session = links.database(id.target()).openTarget()) {
-            return planner.plan(id, session).plan();
+            return planner.plan(id, planner.source(id), session).plan();
         }
     }
 

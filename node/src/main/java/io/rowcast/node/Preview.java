@@ -73,7 +73,8 @@ public record Preview(
                         .toList();
                 if (!own.isEmpty()) {
                     try (TargetSession session = links.database(id.target()).openTarget()) {
-                        StreamPlan plan = planner.plan(id, session).plan();
+                        StreamPlan plan =
+                                planner.plan(id, planner.source(id), session).plan();
                         own.forEach(preview -> plan.legs().stream()
                                 .filter(leg -> leg.source().name().equals(preview.table()))
                                 .forEach(leg -> preview.outcomes()

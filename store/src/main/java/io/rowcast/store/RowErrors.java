@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -115,6 +114,11 @@ public final class RowErrors {
                 update(connection, "UPDATE row_error SET gone = ?4" + OF_STREAM + " AND id = ?5", revision, id));
     }
 
+    /** Takes a change away at once. */
+    public void discard(long id) {
+        file.write(connection -> update(connection, "DELETE FROM row_error" + OF_STREAM + " AND id = ?4", id));
+    }
+
     /** Takes away, as of this revision, all the changes of a leg that are set aside. */
     public void removeAll(long revision, String leg) {
         file.write(connection -> update(
@@ -173,10 +177,10 @@ public final class RowErrors {
     }
 
     /** The signatures of the changes that stopped the stream, were skipped, and have yet to be passed. */
-    public Set<Long> toSkip() {
-        return Set.copyOf(list(
+    public List<Long> toSkip() {
+        return list(
                 "SELECT signature FROM row_error" + OF_STREAM + " AND state = 'SKIPPED' AND batch IS NOT NULL",
-                row -> row.getLong(1)));
+                row -> row.getLong(1));
     }
 
     /** Notes that the stream has got past the changes that stopped it up to this batch. */

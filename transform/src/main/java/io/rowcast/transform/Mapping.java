@@ -1,11 +1,13 @@
 package io.rowcast.transform;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
+import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
@@ -86,6 +88,24 @@ public record Mapping(
                 .sorted(Comparator.comparing(ColumnSettings::name))
                 .forEach(column -> parts.add(List.of(column.name(), column.rules(), column.key(), column.fitting())));
         return UUID.nameUUIDFromBytes(parts.toString().getBytes(UTF_8)).toString();
+    }
+
+    /** Changes when the rules for these target columns do. A plain copy counts the same however it is written. */
+    public String fingerprint(List<String> targetColumns) {
+        return targetColumns.stream()
+                .map(name -> Names.find(name, into.columns(), ColumnSettings::name)
+                        .map(column -> column.rules().get(Dml.INSERT))
+                        .map(rule -> rule instanceof Rule.Copy copy
+                                ? copy.column().toLowerCase(Locale.ROOT)
+                                : rule.toString())
+                        .orElse(name.toLowerCase(Locale.ROOT)))
+                .collect(joining(","));
+    }
+
+    public boolean hashesAny(List<String> targetColumns) {
+        return targetColumns.stream()
+                .flatMap(name -> Names.find(name, into.columns(), ColumnSettings::name).stream())
+                .anyMatch(column -> column.rules().get(Dml.INSERT) instanceof Rule.Hash);
     }
 
     /** The source columns that are hashed or removed. */

@@ -38,6 +38,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Works out streams' plans. It gathers every problem that it can before it fails. */
 public final class Planner {
@@ -76,8 +77,7 @@ public final class Planner {
     }
 
     /** The plan's transforms make their lookups on the target through this session. */
-    public Planned plan(StreamId id, TargetSession session) {
-        SourcePlan source = source(id);
+    public Planned plan(StreamId id, SourcePlan source, TargetSession session) {
         List<Problem> problems = new ArrayList<>(source.problems());
         Optional<Position> position = session.position(id);
         session.rollback();
@@ -120,9 +120,11 @@ public final class Planner {
                 loadOrder.put(
                         bound.get(0).destination(),
                         bound.stream().map(transform -> leg(transform, own)).toList());
+                filled.put(name, fingerprints(source, own, bound.get(0).destination(), context));
             }
-            filled.put(name, fingerprints(source, own, context));
-            own.forEach(mapping -> claim(id, source, mapping).ifPresent(problems::add));
+            own.forEach(mapping -> claim(id, source, mapping)
+                    .map(problem -> mapping.into().location().problem(problem.what(), problem.fix()))
+                    .ifPresent(problems::add));
         });
         if (toCreate.isEmpty()) {
             loadOrder.values().forEach(own -> own.forEach(leg -> leg.transform().checkQueries(problems::add)));
@@ -190,7 +192,7 @@ public final class Planner {
     }
 
     private static Position.Filled fingerprints(
-            SourcePlan source, List<Mapping> mappings, TableTransform.Context context) {
+            SourcePlan source, List<Mapping> mappings, Destination destination, TableTransform.Context context) {
         String routes = mappings.stream()
                 .map(mapping -> source.routes().fingerprint(mapping.source().name()))
                 .collect(joining());
@@ -199,10 +201,20 @@ public final class Planner {
         String rules = mappings.stream()
                 .map(mapping -> mapping.source().name() + mapping.fingerprint())
                 .collect(joining());
+        List<String> identity = IntStream.of(destination.identity())
+                .mapToObj(i -> destination.columns().get(i).name())
+                .sorted()
+                .toList();
+        String keyRules = mappings.stream()
+                .map(mapping -> mapping.fingerprint(identity))
+                .distinct()
+                .sorted()
+                .collect(joining(";"));
+        String hashKey = masks ? HexFormat.of().formatHex(context.hashKey().get()) : "";
         return new Position.Filled(
                 routes.isEmpty() ? "" : digest(routes + context.targetId()),
-                digest(rules
-                        + (masks ? HexFormat.of().formatHex(context.hashKey().get()) : "")),
+                digest(rules + hashKey + destination.traits().share()),
+                digest(keyRules + (mappings.stream().anyMatch(mapping -> mapping.hashesAny(identity)) ? hashKey : "")),
                 true);
     }
 

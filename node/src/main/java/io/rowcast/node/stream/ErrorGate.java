@@ -23,15 +23,14 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +43,6 @@ import org.slf4j.LoggerFactory;
  */
 final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ErrorGate.class);
-    private static final String WAITS = "it waits for an earlier change to its row, or to a row that it refers to";
 
     private final StreamId id;
     private final StreamPlan plan;
@@ -52,7 +50,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     private final Scratch scratch;
     private final boolean parking;
     private final Map<String, StreamPlan.Leg> legs;
-    private final Set<Long> toSkip;
+    private final List<Long> toSkip;
     private OptionalLong stoppedAt;
     private HeldRows held;
     private RefusedWrites refused;
@@ -62,6 +60,9 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     private static final class Attempt {
         private final long revision;
         private final long batch;
+        /** Each skips one change, so that an equal one beside it still passes. */
+        private final List<Long> unusedSkips = new ArrayList<>();
+
         private boolean wroteErrors;
         private boolean freedRows;
         private boolean retrying;
@@ -81,7 +82,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         this.scratch = stream.limits().scratch();
         this.parking = stream.planner().pipe(id).onError() == PipeSettings.OnError.PARK;
         this.legs = plan.legs().stream().collect(Collectors.toMap(StreamPlan.Leg::name, leg -> leg));
-        this.toSkip = new HashSet<>(errors.toSkip());
+        this.toSkip = new ArrayList<>(errors.toSkip());
         this.stoppedAt = errors.stoppedAt();
         this.refused = new RefusedWrites(scratch);
         this.held = readHeldRows();
@@ -89,12 +90,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
 
     private HeldRows readHeldRows() {
         HeldRows rows = new HeldRows(plan.source().tables(), scratch);
-        errors.forEachSetAside(plan.source().byId(), (entry, change) -> {
-            StreamPlan.Leg leg = legs.get(entry.leg());
-            if (leg != null && change.isPresent()) {
-                rows.add(leg, change.get(), knownWrites(leg, change.get()));
-            }
-        });
+        forEachSetAside(parked -> rows.add(parked.leg(), parked.change(), knownWrites(parked.leg(), parked.change())));
         return rows;
     }
 
@@ -135,6 +131,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
             errors.settle(to.revision() - 1);
         }
         attempt = new Attempt(to.revision(), to.batch());
+        attempt.unusedSkips.addAll(toSkip);
         held.begin();
         plan.batch().set(new TableTransform.Context.Batch(to.batch(), Instant.now()));
         plan.legs().forEach(leg -> leg.transform().takeReplacements());
@@ -213,7 +210,10 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         }
     }
 
-    private record Verdict(RowErrors.State state, String cause) {}
+    private record Verdict(RowErrors.State state, String cause) {
+        static final Verdict WAITING = new Verdict(
+                RowErrors.State.WAITING, "it waits for an earlier change to its row, or to a row that it refers to");
+    }
 
     private Optional<Verdict> screen(StreamPlan.Leg leg, Change change, Consumer<Write> receiver) {
         List<Write> writes = new ArrayList<>(1);
@@ -223,14 +223,16 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         } catch (RowException failure) {
             unfit = failure;
         }
-        if (!toSkip.isEmpty()
-                && (toSkip.contains(Signatures.of(leg, change))
-                        || writes.stream().map(Signatures::of).anyMatch(toSkip::contains))) {
+        if (!attempt.unusedSkips.isEmpty()
+                && Stream.concat(
+                                Stream.of(Signatures.of(leg, change)),
+                                writes.stream().map(Signatures::of))
+                        .anyMatch(attempt.unusedSkips::remove)) {
             return Optional.empty();
         }
         Optional<Verdict> verdict = Optional.empty();
         if (!held.isEmpty() && held.holds(leg, change, writes)) {
-            verdict = Optional.of(new Verdict(RowErrors.State.WAITING, WAITS));
+            verdict = Optional.of(Verdict.WAITING);
         } else if (unfit != null) {
             stopUnlessParking(
                     Signatures.of(leg, change), leg.name(), leg.transform().describe(change), unfit);
@@ -281,30 +283,54 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         attempt.retrying = true;
         attempt.wroteErrors = true;
         attempt.freedRows = true;
-        Deque<RowErrors.Entry> pending = new ArrayDeque<>();
-        Window window = new Window(
-                plan.legs().stream().map(StreamPlan.Leg::transform).toList(), flushTarget, (transform, change) -> {
-                    RowErrors.Entry entry = pending.remove();
-                    StreamPlan.Leg leg = requireNonNull(legs.get(entry.leg()));
-                    if (entry.state() == RowErrors.State.PARKED && !entry.wanted()) {
-                        held.add(leg, change, knownWrites(leg, change));
-                    } else {
-                        screen(leg, change, receiver)
-                                .ifPresentOrElse(
-                                        verdict -> errors.keep(entry.id(), verdict.state(), verdict.cause()),
-                                        () -> errors.remove(attempt.revision, entry.id()));
-                    }
-                });
+        try (Corrections corrections = new Corrections(scratch)) {
+            forEachSetAside(parked -> corrections.note(parked.entry(), parked.leg(), parked.change()));
+            Deque<Parked> pending = new ArrayDeque<>();
+            Window window = new Window(
+                    plan.legs().stream().map(StreamPlan.Leg::transform).toList(),
+                    flushTarget,
+                    (transform, change) -> retry(pending.remove(), corrections, receiver));
+            forEachSetAside(parked -> {
+                pending.add(parked);
+                window.accept(parked.leg().transform(), parked.change());
+            });
+            window.flush();
+        }
+    }
+
+    private void retry(Parked parked, Corrections corrections, Consumer<Write> receiver) {
+        RowErrors.Entry entry = parked.entry();
+        Optional<Verdict> verdict;
+        if (corrections.isFoldedIntoEarlier(entry)) {
+            verdict = Optional.of(Verdict.WAITING).filter(unused -> !corrections.passedWithEarlier(entry));
+        } else if (entry.state() == RowErrors.State.PARKED && !entry.wanted()) {
+            verdict = Optional.of(new Verdict(entry.state(), entry.cause()));
+        } else {
+            verdict = corrections
+                    .folded(entry, parked.change())
+                    .flatMap(change -> screen(parked.leg(), change, receiver));
+        }
+        if (verdict.isPresent()) {
+            held.add(parked.leg(), parked.change(), knownWrites(parked.leg(), parked.change()));
+            errors.keep(entry.id(), verdict.get().state(), verdict.get().cause());
+        } else {
+            corrections.passed(entry);
+            errors.remove(attempt.revision, entry.id());
+        }
+    }
+
+    private record Parked(RowErrors.Entry entry, StreamPlan.Leg leg, Change change) {}
+
+    /** A change whose table has left the stream, or has been captured afresh, is dropped. */
+    private void forEachSetAside(Consumer<Parked> receiver) {
         errors.forEachSetAside(plan.source().byId(), (entry, change) -> {
             StreamPlan.Leg leg = legs.get(entry.leg());
             if (leg == null || change.isEmpty()) {
-                errors.remove(attempt.revision, entry.id());
+                errors.discard(entry.id());
             } else {
-                pending.add(entry);
-                window.accept(leg.transform(), change.get());
+                receiver.accept(new Parked(entry, leg, change.get()));
             }
         });
-        window.flush();
     }
 
     @Override

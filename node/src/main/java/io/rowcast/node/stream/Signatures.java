@@ -46,7 +46,7 @@ final class Signatures {
                         | 1;
     }
 
-    /** The rows whose identities a write touches; none for one that is about a whole table. */
+    /** The rows whose identities a write touches; none for a truncate. */
     static List<Row> rows(Write write) {
         if (write instanceof Write.Insert insert) {
             return List.of(insert.after());
@@ -58,6 +58,9 @@ final class Signatures {
             return List.of(mark.after());
         } else if (write instanceof Write.Release release) {
             return List.of(release.after());
+        }
+        if (write instanceof Write.MarkAll all && all.where() != null) {
+            return List.of(all.where());
         }
         return write instanceof Write.Delete delete ? List.of(delete.before()) : List.of();
     }

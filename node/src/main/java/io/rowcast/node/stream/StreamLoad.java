@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.rowcast.core.Change;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Words;
@@ -109,8 +110,24 @@ final class StreamLoad {
                                     legs(each -> isCopied(each) && each.traits().filling() == Traits.Filling.COMPARED),
                                     writes),
                             saving);
+            onlyOnTarget.forEach(this::refuseIfKeyedOtherwise);
             gate.end();
             return load.finish(to);
+        }
+    }
+
+    /** Such rows may be the stream's own under their old keys, even unmasked; but that is no proof, so they are not deleted. */
+    private void refuseIfKeyedOtherwise(Destination destination, long rows) {
+        Position.Filled before = from.tables().get(destination.name());
+        if (before != null
+                && !before.identity()
+                        .equals(requireNonNull(plan.filled().get(destination.name()))
+                                .identity())) {
+            throw RowcastException.stopped(
+                    "the rules that identify the rows of table " + destination + " have changed, and target "
+                            + stream.id().target() + " has " + Words.count(rows, "row")
+                            + " that the new ones do not give",
+                    "empty that table, and the stream fills it again; or put the old rules back");
         }
     }
 

@@ -74,8 +74,12 @@ final class StreamSetup {
         return new Ready(plan().plan(), next, inbox);
     }
 
+    /** No other stream creates a table meanwhile. The source is asked first, so that it cannot hold those up. */
     private Planner.Planned plan() {
-        return stream.planner().plan(id, session);
+        SourcePlan source = stream.planner().source(id);
+        synchronized (stream.links().database(id.target())) {
+            return stream.planner().plan(id, source, session);
+        }
     }
 
     /** A table that leaves the stream stops counting as loaded before its changes stop being kept. */
@@ -125,9 +129,7 @@ final class StreamSetup {
         }
         // The first load saves its work as it goes, so the position says beforehand what that work is made by.
         Map<TableName, Position.Filled> tables = new HashMap<>(position.tables());
-        plan.filled()
-                .forEach((name, filled) ->
-                        tables.putIfAbsent(name, new Position.Filled(filled.routes(), filled.rules(), false)));
+        plan.filled().forEach((name, filled) -> tables.putIfAbsent(name, filled.incomplete()));
         long since =
                 position.loadingSince().orElse(Math.max(stream.subscription().cursor(), position.batch()));
         return tables.equals(position.tables()) ? position : position.with(tables, OptionalLong.of(since));

@@ -1,0 +1,114 @@
+package io.rowcast.node.stream;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Row;
+import io.rowcast.core.RowException;
+import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.store.RowErrors;
+import io.rowcast.store.scratch.LongMap;
+import io.rowcast.store.scratch.Scratch;
+import io.rowcast.store.scratch.Spool;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds a parked change whose values do not fit together with the later changes to its row. The loader would do that
+ * for a row that the target refuses, but a misfit never gets that far, so correcting it at the source would not help.
+ */
+final class Corrections implements AutoCloseable {
+    private static final long HEAD_OF_IMAGE = 1;
+    private static final long HEAD_OF_ENTRY = 2;
+    private static final long END_OF_HEAD = 3;
+    private static final long HEAD_PASSED = 4;
+
+    private final LongMap links;
+
+    /** Each chain's last image, or no row if it ends in a delete. */
+    private final Spool ends;
+
+    Corrections(Scratch scratch) {
+        links = new LongMap(scratch);
+        ends = new Spool(scratch);
+    }
+
+    /** Takes the changes that are set aside, in order. */
+    void note(RowErrors.Entry entry, StreamPlan.Leg leg, Change change) {
+        if (leg.transform().mapping().into().audit()) {
+            return;
+        }
+        long seed = leg.name().hashCode();
+        Row before = before(change);
+        long head = before == null ? 0 : links.get(before.hash(seed), HEAD_OF_IMAGE);
+        if (before != null && head != 0) {
+            links.put(before.hash(seed), HEAD_OF_IMAGE, 0);
+            links.put(entry.id(), HEAD_OF_ENTRY, head);
+        } else if (!fits(leg, change)) {
+            head = entry.id();
+        } else {
+            return;
+        }
+        Row after = after(change);
+        links.put(head, END_OF_HEAD, ends.append(0, after == null ? List.of() : List.of(after)) + 1);
+        if (after != null) {
+            links.put(after.hash(seed), HEAD_OF_IMAGE, head);
+        }
+    }
+
+    private static boolean fits(StreamPlan.Leg leg, Change change) {
+        try {
+            leg.transform().apply(change, write -> {});
+            return true;
+        } catch (RowException misfit) {
+            return false;
+        }
+    }
+
+    /** An entry's change with those that correct it folded in. Empty if they cancel out. */
+    Optional<Change> folded(RowErrors.Entry entry, Change change) {
+        long address = links.get(entry.id(), END_OF_HEAD);
+        if (address == 0) {
+            return Optional.of(change);
+        }
+        Row before = before(change);
+        Optional<Row> after = ends.read(address - 1).rows().stream().findFirst();
+        if (before == null) {
+            return after.map(row -> new Change.Insert(change.table(), row));
+        }
+        return Optional.of(after.<Change>map(row -> new Change.Update(change.table(), before, row))
+                .orElse(new Change.Delete(change.table(), before)));
+    }
+
+    void passed(RowErrors.Entry entry) {
+        links.put(entry.id(), HEAD_PASSED, 1);
+    }
+
+    boolean isFoldedIntoEarlier(RowErrors.Entry entry) {
+        return links.get(entry.id(), HEAD_OF_ENTRY) != 0;
+    }
+
+    boolean passedWithEarlier(RowErrors.Entry entry) {
+        return links.get(links.get(entry.id(), HEAD_OF_ENTRY), HEAD_PASSED) != 0;
+    }
+
+    private static @Nullable Row before(Change change) {
+        if (change instanceof Change.Update update) {
+            return update.before();
+        }
+        return change instanceof Change.Delete delete ? delete.before() : null;
+    }
+
+    private static @Nullable Row after(Change change) {
+        if (change instanceof Change.Update update) {
+            return update.after();
+        }
+        return change instanceof Change.Insert insert ? insert.after() : null;
+    }
+
+    @Override
+    public void close() {
+        try (links) {
+            ends.close();
+        }
+    }
+}
