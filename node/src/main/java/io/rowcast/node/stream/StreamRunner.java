@@ -19,7 +19,6 @@ public final class StreamRunner implements Runnable {
     private Streams.Report published = Streams.Report.NONE;
     private long attemptedBarrier;
     private long passedBarrier;
-    private long answeredBarrier;
     private long progressNanos;
     private volatile @Nullable RowcastException failure;
     private volatile Streams.State state = Streams.State.NEW;
@@ -98,10 +97,6 @@ public final class StreamRunner implements Runnable {
             long seen = stream.source().news().version();
             attemptedBarrier = stream.control().barrier();
             SourceRunner.Progress source = stream.source().progress();
-            if (attemptedBarrier > answeredBarrier) {
-                delivery.answerRequests(attemptedBarrier);
-                answeredBarrier = attemptedBarrier;
-            }
             boolean advanced = delivery.advance();
             boolean answered = source.barrier() >= attemptedBarrier;
             if (source.failure() != null) {
@@ -109,9 +104,7 @@ public final class StreamRunner implements Runnable {
                     throw source.failure();
                 }
             } else if (source.barrier() > 0) {
-                boolean passing = source.barrier() > passedBarrier
-                        && source.barrier() <= answeredBarrier
-                        && delivery.cursor() >= source.head();
+                boolean passing = source.barrier() > passedBarrier && delivery.cursor() >= source.head();
                 if (passing || System.nanoTime() - checkedNanos > TARGET_CHECK_INTERVAL.toNanos()) {
                     if (!delivery.checkIn()) {
                         return;
@@ -119,6 +112,8 @@ public final class StreamRunner implements Runnable {
                     checkedNanos = System.nanoTime();
                 }
                 if (passing && !delivery.hasReachedBreak()) {
+                    // Only now, so that a retry finds the corrections that were committed before it.
+                    delivery.answerRequests(source.barrier());
                     passedBarrier = source.barrier();
                 }
                 succeed();
