@@ -238,6 +238,22 @@ class PostgresTargetTest extends PostgresScenario {
     }
 
     @Test
+    void loadGivesWayToDdlAndResumes() {
+        onBoth(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t)");
+        source().execute("INSERT INTO t VALUES (1, 'a')", "INSERT INTO c VALUES (1)");
+        Session gate = holdCommitOf("t", "true");
+        rowcast().start();
+        awaitHeldCommit();
+
+        // It would wait for ever if the held load kept its read lock.
+        source().execute("ALTER TABLE c ALTER t SET DEFAULT 1");
+        gate.close();
+
+        rowcast().awaitInStep();
+        assertEqual(target(), "t", "c");
+    }
+
+    @Test
     void connectionsCutUnderARunningNodeLoseNothing() {
         load("CREATE TABLE k (a integer)");
         Background<Outcome> node = rowcast().start();

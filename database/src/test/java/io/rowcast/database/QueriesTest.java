@@ -3,7 +3,6 @@ package io.rowcast.database;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.NamedSql;
@@ -52,7 +51,11 @@ class QueriesTest {
 
     @BeforeEach
     void open(@TempDir Path folder) {
-        fixture = engine.create("shop", folder);
+        open(engine, folder);
+    }
+
+    private void open(Engine chosen, Path folder) {
+        fixture = chosen.create("shop", folder);
         fixture.execute(
                 "CREATE TABLE t (id integer PRIMARY KEY, name text, sold boolean, day date)",
                 "INSERT INTO t VALUES (1, 'a?', true, '2020-01-02'), (2, 'b', false, NULL), (3, NULL, NULL, NULL)");
@@ -156,8 +159,9 @@ class QueriesTest {
     }
 
     @Test
-    void postgresqlTakesItsOwnTypesAndOperatorsButNoFunctionThatWrites() {
-        assumeTrue(engine == Engine.POSTGRESQL);
+    void postgresqlTakesItsOwnTypesAndOperatorsButNoFunctionThatWrites(@TempDir Path folder) {
+        close();
+        open(Engine.POSTGRESQL, folder);
         fixture.execute("CREATE SEQUENCE s");
         Queries.Query query = query(
                 "SELECT :doc ? :mood",
