@@ -25,15 +25,19 @@ final class Rules {
             "copy_if_changed",
             "identity");
 
+    /** The rules whose source column a {@code copy} beside them may name. */
+    private static final List<String> WITH_COPY = List.of("hash", "map", "additive", "copy_if_changed");
+
+    private static final List<String> MAP_KEYS = List.of("from", "values", "default");
     private static final Rule.Constant NULL = new Rule.Constant(null);
 
     private Rules() {}
 
     static Rule read(String name, Section section) {
-        boolean flatMap =
-                section.optional("copy").isPresent() && section.optional("map").isPresent();
+        boolean copyOnlyNames =
+                WITH_COPY.stream().anyMatch(kind -> section.optional(kind).isPresent());
         Rule rule = section.oneOf(KINDS.stream()
-                        .filter(kind -> !flatMap || !kind.equals("copy"))
+                        .filter(kind -> !copyOnlyNames || !kind.equals("copy"))
                         .toList())
                 .map(kind -> rule(kind, name, section))
                 .orElse(NULL);
@@ -62,13 +66,13 @@ final class Rules {
             case "script" -> new Rule.OfScript(value.name());
             case "remove" -> onlyTrue(kind, value, new Rule.Remove());
             case "identity" -> onlyTrue(kind, value, new Rule.Identity());
-            case "hash" -> new Rule.Hash(column(value, name));
-            case "additive" -> new Rule.Additive(column(value, name));
-            case "copy_if_changed" -> new Rule.CopyIfChanged(column(value, name));
+            case "hash" -> new Rule.Hash(column(kind, name, section));
+            case "additive" -> new Rule.Additive(column(kind, name, section));
+            case "copy_if_changed" -> new Rule.CopyIfChanged(column(kind, name, section));
             case "map" -> map(name, value, section);
             case "lookup" ->
                 new Rule.Lookup(
-                        value.name(),
+                        query(value),
                         section.optional("default").map(Rules::constant).orElse(NULL));
             case "multiply" -> multiply(value);
             default -> {
@@ -88,20 +92,43 @@ final class Rules {
         return rule;
     }
 
-    /** {@code true} stands for the source column that has the target column's name. */
-    private static String column(Setting value, String name) {
-        return Boolean.TRUE.equals(value.literal()) ? name : value.name();
+    /** {@code true} stands for the source column in {@code copy}, or else the one with the target column's name. */
+    private static String column(String kind, String name, Section rule) {
+        Setting value = rule.required(kind);
+        Optional<Setting> copy = rule.optional("copy");
+        if (Boolean.TRUE.equals(value.literal())) {
+            return copy.map(Setting::name).orElse(name);
+        } else if (copy.isPresent()) {
+            value.refuse("both copy and " + kind + " name a source column", "write `" + kind + ": true`");
+        }
+        return value.name();
+    }
+
+    private static String query(Setting value) {
+        if (value.isMap()) {
+            value.refuse(
+                    "a column's `lookup` is a query, not a map",
+                    "write it as in `lookup: \"SELECT name FROM city WHERE id = :city_id\"`");
+        }
+        return value.name();
     }
 
     private static Rule map(String name, Setting map, Section rule) {
         Optional<Setting> from = rule.optional("copy");
         Optional<Setting> otherwise = rule.optional("default");
         Setting values = map;
-        if (from.isEmpty()) {
-            Section section = map.section(List.of("from", "values", "default"), List.of());
-            from = section.optional("from");
+        Map<String, Setting> entries = map.named();
+        if (entries.values().stream().anyMatch(Setting::isMap)
+                || (from.isEmpty() && (entries.containsKey("from") || entries.containsKey("values")))) {
+            Section section = map.section(MAP_KEYS, List.of());
+            from = section.optional("from").or(() -> rule.optional("copy"));
             otherwise = section.optional("default").or(() -> rule.optional("default"));
             values = section.required("values");
+        } else if (entries.containsKey("default") && otherwise.isEmpty()) {
+            // Taken as a listed value, it would let every unlisted one through unmasked.
+            map.refuse(
+                    "`default` stands among the values of `map`",
+                    "put it beside `map`; to map the text 'default', write `map: {values: {default: ...}}`");
         }
         Map<String, Rule.Constant> table = new TreeMap<>();
         values.named().forEach((text, value) -> table.put(text, constant(value)));

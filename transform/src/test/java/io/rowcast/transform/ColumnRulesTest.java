@@ -32,6 +32,7 @@ class ColumnRulesTest extends Fixture {
             {map: {from: shop, values: {1: a}, default: z}}         # 1||   # ~
             {copy: shop, map: {1: a}}                               # 1|2|  # 2
             {copy: shop, map: {1: a, null: none}}                   # 1||   # none
+            {copy: shop, map: {values: {1: a}, default: z}}         # 1|2|  # z
             {variable: batch_id}                                    # 1||   # 41
             {variable: batch_start_time}                            # 1||   # 1970-01-01 00:00:00+00
             {variable: source_catalog_name}                         # 1||   # shop
@@ -64,6 +65,22 @@ class ColumnRulesTest extends Fixture {
                 .isEqualTo("Insert 1|" + HASH + "|5bdcc146bf60754e|" + 0x5bdcc146bf60754eL / 2
                         + "|5bdcc146-bf60-754e-6a04-2426089575c7");
         assertThat(of(masked, null, "1|a||")).isEqualTo("Insert 1|~|~|~|~");
+    }
+
+    @Test
+    void copyNamesTheColumnThatIsHashed() {
+        TableTransform masked = bind(CUSTOMER, "{other_columns: copy, columns: {who: {copy: email, hash: true}}}");
+
+        assertThat(of(masked, null, "1|a||" + PLAIN)).isEqualTo("Insert " + HASH + "|1|a|~");
+        assertThat(masked.mapping().maskedColumns()).containsExactly("email");
+    }
+
+    @Test
+    void aMapAloneReadsTheColumnOfItsOwnName() {
+        TableTransform mapped = bind(SALE, "columns: {id: id, shop: {map: {1: a}, default: z}}");
+
+        assertThat(of(mapped, null, "1|1|")).isEqualTo("Insert 1|a");
+        assertThat(of(mapped, null, "1|2|")).isEqualTo("Insert 1|z");
     }
 
     @Test
@@ -199,6 +216,10 @@ class ColumnRulesTest extends Fixture {
             {additive: id, when: insert}        # holds for every change
             {multiply: [a, a]}                  # one value twice
             {identity: true, key: true}         # cannot find a row
+            {copy: id, hash: shop}              # both copy and hash name a source column
+            {copy: id, map: {1: a, default: z}} # put it beside `map`
+            {map: {from: id, default: z}}       # has no `values`
+            {lookup: {table: city}}             # is a query, not a map
             {remove: false}                     # can only be true
             """)
     void refusesARuleAsItIsRead(String rule, String message) {
