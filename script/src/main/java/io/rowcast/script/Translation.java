@@ -32,9 +32,16 @@ final class Translation {
             | (?<number> (?: \\d++ (?: \\.\\d++ )?+ | \\.\\d++ ) (?: [eE][+-]?\\d{1,3}+ )?+ ) (?! [\\w.] )
             | (?: \\??\\. \\s*+ )?+ (?<function> [A-Za-z]\\w*+ ) (?= \\s*+ \\( )
             | (?: (?<wordImage> (?i: old | new ) ) \\. )? (?<word> [\\p{L}_] [\\p{L}\\p{M}\\w$]*+ ) (?! \\s*+ \\( )
-            | (?<operator> [=!<>]= | && | \\|\\| | \\?\\? | [-+*%<>!?:,()] | / (?! [/*] ) )
+            | (?<operator> [=!<>]= | <> | && | \\|\\| | \\?\\? | [-+*%<>!?:,()] | / (?! [/*] ) )
             """, Pattern.COMMENTS | Pattern.DOTALL);
     private static final Set<String> KEYWORDS = Set.of("true", "false", "null", "and", "or", "not");
+    private static final Map<String, String> INSTEAD_OF_SQL = Map.of(
+            "in", "write `x == 'a' or x == 'b'`",
+            "is", "write `x == null` or `x != null`",
+            "like", "use startsWith, endsWith, contains or regexp_like",
+            "between", "write `x >= 1 and x <= 9`",
+            "case", "write `test ? a : b`",
+            "cast", "use text, number, date or timestamp");
 
     private final List<Column> columns;
     private final StringBuilder jexl = new StringBuilder();
@@ -111,6 +118,8 @@ final class Translation {
             return column(token.group("image"), token.group("quoted").replace("``", "`"));
         } else if (token.group("number") != null) {
             return number(Operands.number(new BigDecimal(typed)));
+        } else if (typed.equals("<>")) {
+            throw new ScriptException("uses SQL's `<>`, which a script does not have", "write !=");
         } else if (typed.equals("(")) {
             depth++;
         } else if (typed.equals(")")) {
@@ -142,13 +151,20 @@ final class Translation {
     }
 
     private static String known(String kind, String typed, Collection<String> names) {
-        return Names.find(typed, names, name -> name)
-                .orElseThrow(() -> new ScriptException(
-                        "names an unknown " + kind + " `" + typed + "`"
-                                + Names.nearest(typed, names)
-                                        .map(nearest -> "; the nearest is `" + nearest + "`")
-                                        .orElse(""),
-                        "correct the name; text goes in single quotes, and a name with spaces in backticks"));
+        return Names.find(typed, names, name -> name).orElseThrow(() -> unknown(kind, typed, names));
+    }
+
+    private static ScriptException unknown(String kind, String typed, Collection<String> names) {
+        String instead = INSTEAD_OF_SQL.get(typed.toLowerCase(Locale.ROOT));
+        if (instead != null) {
+            return new ScriptException("uses SQL's `" + typed + "`, which a script does not have", instead);
+        }
+        return new ScriptException(
+                "names an unknown " + kind + " `" + typed + "`"
+                        + Names.nearest(typed, names)
+                                .map(nearest -> "; the nearest is `" + nearest + "`")
+                                .orElse(""),
+                "correct the name; text goes in single quotes, and a name with spaces in backticks");
     }
 
     private static ScriptException unexpected(String script, int at) {

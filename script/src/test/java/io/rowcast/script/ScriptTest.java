@@ -158,6 +158,9 @@ class ScriptTest {
             (count)(1)                  => not one valid expression
             `name`(1)                   => wrong number of arguments
             name ?: 'x'                 => not one valid expression
+            name IN ('a', 'b')          => SQL's `IN`
+            name is not null            => SQL's `is`
+            count <> 1                  => SQL's `<>`
             'open                       => unexpected '
             """)
     void refusesWhenCompiling(String text, String message) {
