@@ -40,6 +40,9 @@ final class ErrorsCommand implements Callable<Integer> {
     @Option(names = "--pipe", paramLabel = "PIPE", description = "Only this pipe.")
     private @Nullable String pipe;
 
+    @Option(names = "--source", paramLabel = "LINK", description = "Only streams from this link.")
+    private @Nullable String source;
+
     @Option(names = "--target", paramLabel = "LINK", description = "Only streams to this link.")
     private @Nullable String target;
 
@@ -55,7 +58,7 @@ final class ErrorsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException, IOException {
         NodeSettings settings = config.read(terminal);
-        Scope scope = new Scope(pipe, null, target, null);
+        Scope scope = new Scope(pipe, source, target, null);
         OptionalLong one = id == null ? OptionalLong.empty() : OptionalLong.of(id);
         switch (action) {
             case "list" -> {}
@@ -80,7 +83,7 @@ final class ErrorsCommand implements Callable<Integer> {
         if (json) {
             printJson(items);
         } else {
-            items.accept(listing ? this::print : item -> {});
+            items.accept(listing ? this::print : this::printIfRefused);
             terminal.out()
                     .println(
                             unresolved == 0
@@ -88,6 +91,12 @@ final class ErrorsCommand implements Callable<Integer> {
                                     : Words.count(unresolved, "change") + " not applied.");
         }
         return unresolved == 0 ? Exit.DONE : Exit.ROWS_REMAIN;
+    }
+
+    private void printIfRefused(Errors.Item item) {
+        if (item.entry().state() != RowErrors.State.WAITING && item.entry().state() != RowErrors.State.SKIPPED) {
+            print(item);
+        }
     }
 
     private void print(Errors.Item item) {

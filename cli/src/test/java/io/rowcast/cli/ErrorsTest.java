@@ -58,6 +58,12 @@ class ErrorsTest extends Scenario {
         source().execute("INSERT INTO t VALUES (1, 'bad'), (2, 'b')", "INSERT INTO c VALUES (10, 1), (20, 2)");
         assertParks("parked", "waiting");
         target().assertHolds("c", "20|2");
+        assertThat(rowcast()
+                        .command("errors", "retry", "--source", "source")
+                        .assertExit(1)
+                        .out())
+                .contains("parked", "table t, key (id=1)", "2 changes not applied")
+                .doesNotContain("table c");
 
         source().execute("UPDATE t SET v = 'good' WHERE id = 1");
         rowcast().command("errors", "retry").assertExit(0);
