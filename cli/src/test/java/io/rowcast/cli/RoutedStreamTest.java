@@ -125,6 +125,15 @@ class RoutedStreamTest extends Scenario {
     }
 
     @Test
+    void previewShowsWhatASumGains() {
+        rowcast().pipes("""
+                main: from: source, to: [south], tables: [
+                  {name: sale, into: [{table: total, columns: {customer: {copy: customer, key: true}, n: {additive: id}}}]}]""");
+
+        assertThat(rowcast().command("preview", "main").assertExit(0).out()).contains("total: customer=2, n=20");
+    }
+
+    @Test
     void previewShowsRoutesAndRowsAndWritesNothing() {
         rowcast().pipes("""
                 main: from: source, to: [target, south], tables: [

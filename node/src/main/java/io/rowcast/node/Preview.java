@@ -103,7 +103,7 @@ public record Preview(
                     .mapToObj(i -> Map.entry(
                             new Preview(
                                     table.name(),
-                                    values(table.columns(), rows.get(i)),
+                                    values(table.columns(), List.of(), rows.get(i)),
                                     streams.stream()
                                             .filter(id -> audiences.get(i).includes(externalId.apply(id)))
                                             .map(StreamId::target)
@@ -122,6 +122,7 @@ public record Preview(
                             change,
                             write -> rows.add(values(
                                     leg.destination().columns(),
+                                    leg.destination().traits().additive(),
                                     write instanceof Write.Upsert upsert
                                             ? upsert.after()
                                             : ((Write.Insert) write).after())));
@@ -131,14 +132,19 @@ public record Preview(
         }
     }
 
-    private static Map<String, @Nullable String> values(List<Column> columns, Row row) {
+    /** The field of an additive column is a plain decimal, whatever the column's type. */
+    private static Map<String, @Nullable String> values(List<Column> columns, List<String> additive, Row row) {
         Map<String, @Nullable String> values = new LinkedHashMap<>();
         Fields fields = row.fields();
         for (int i = 0; i < columns.size(); i++) {
             String text = fields.text(i);
             if (fields.isSet(i)) {
                 Column column = columns.get(i);
-                values.put(column.name(), text == null ? null : column.type().show(text));
+                values.put(
+                        column.name(),
+                        text == null || additive.contains(column.name())
+                                ? text
+                                : column.type().show(text));
             }
         }
         return values;
