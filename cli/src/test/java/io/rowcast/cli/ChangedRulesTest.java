@@ -1,5 +1,7 @@
 package io.rowcast.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.Scenario;
 import org.junit.jupiter.api.Test;
@@ -100,5 +102,128 @@ class ChangedRulesTest extends Scenario {
         assertConverges("t", "c");
         source().execute("INSERT INTO t VALUES (4, 'd', 4)", "INSERT INTO c VALUES (4, 4)");
         assertConverges("t", "c");
+    }
+
+    @Test
+    void tableThatJoinsAMergeLeavesTheOthersBacklogWhole() {
+        String first = "{name: t, into: [{table: whole, columns: {id: {copy: id, key: true}, v: v}}]}";
+        target().execute("CREATE TABLE whole (id integer PRIMARY KEY, v text, w text)");
+        pipe("tables: [" + first + "]");
+        loadPlainTable();
+        source().execute(
+                        "CREATE TABLE u (t integer PRIMARY KEY, w text)",
+                        "INSERT INTO u VALUES (1, 'x')",
+                        "DELETE FROM t WHERE id = 2");
+        pipe("tables: [" + first + ", {name: u, into: [{table: whole, columns: {id: {copy: t, key: true}, w: w}}]}]");
+
+        assertArrives("whole", "1|a|x");
+    }
+
+    @Test
+    void newlyHashedKeyOfAMergeStopsUntilTheRawRowsAreGone() {
+        String tables = """
+                tables: [{name: t, into: [{table: whole, columns: {code: {%1$s: code, key: true}, a: a}}]},
+                         {name: u, into: [{table: whole, columns: {code: {%1$s: code, key: true}, b: b}}]}]""";
+        pipe(tables.formatted("copy"));
+        load(
+                "CREATE TABLE t (code text PRIMARY KEY, a integer)",
+                "CREATE TABLE u (code text PRIMARY KEY, b integer)",
+                "INSERT INTO t VALUES ('raw', 1)",
+                "INSERT INTO u VALUES ('raw', 2)");
+        pipe(tables.formatted("hash"));
+
+        rowcast().runOnce().assertFails(3, "identify the rows of table whole", "empty that table");
+        target().execute("DELETE FROM whole");
+        assertArrives("(SELECT length(code), a, b FROM whole) lengths", "64|1|2");
+    }
+
+    @Test
+    void tableThatIsCapturedAfreshIsNotAddedUpOrAuditedTwice() {
+        pipe("""
+                tables: [{name: t, into: [{table: history, audit: true},
+                  {table: total, columns: {v: {copy: v, key: true}, n: {additive: id}}}]}]""");
+        loadPlainTable();
+        rowcast().command("uninstall", "main", "--table", "t").assertExit(0);
+
+        rowcast().runOnce().assertFails(3, "table total", "twice", "empty that table");
+        target().execute("DELETE FROM total");
+        assertArrives("total", "a|1", "b|2");
+        source().execute("INSERT INTO t VALUES (3, 'a')");
+        assertArrives("total", "a|4", "b|2");
+        target().assertHolds("(SELECT id FROM history) events", "1", "2", "3");
+    }
+
+    @Test
+    void rowThatLeftTheShareWhileItsTableWasNotCapturedIsDeleted() {
+        pipe("tables: [{name: t, filter: \"v != 'out'\"}]");
+        loadPlainTable();
+        rowcast().command("uninstall", "main", "--table", "t").assertExit(0);
+        source().execute("UPDATE t SET v = 'out' WHERE id = 2");
+
+        assertArrives("t", "1|a");
+    }
+
+    @Test
+    void refusedDeletesStayParkedThroughAComparison() {
+        pipe("on_error: park, tables: [t]");
+        load(PLAIN_TABLE, "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+        target().execute("CREATE TABLE theirs (t integer REFERENCES t)", "INSERT INTO theirs VALUES (2), (3)");
+        source().execute("DELETE FROM t WHERE id = 2");
+        assertParks("parked");
+
+        pipe("on_error: park, tables: [{name: t, filter: 'id < 3'}]");
+        assertParks("parked", "parked");
+        target().execute("DROP TABLE theirs");
+        rowcast().command("errors", "retry").assertExit(0);
+        assertArrives("t", "1|a");
+    }
+
+    @Test
+    void refusedDeleteOfAComparisonCanBeSkipped() {
+        loadPlainTable();
+        target().execute("CREATE TABLE theirs (t integer REFERENCES t)", "INSERT INTO theirs VALUES (2)");
+        pipe("tables: [{name: t, filter: 'id < 2'}]");
+        assertStops("id=2");
+
+        skipFirstError();
+        assertArrives("t", "1|a", "2|b");
+    }
+
+    @Test
+    void rowOfAJoiningTableCanBeSkippedWhileTheOthersChange() {
+        loadPlainTable();
+        target().execute("CREATE TABLE u (id integer PRIMARY KEY CHECK (id < 2))");
+        source().execute("CREATE TABLE u (id integer PRIMARY KEY)", "INSERT INTO u VALUES (1), (2)");
+        assertStops("id=2");
+        source().execute("INSERT INTO t VALUES (3, 'c')");
+
+        skipFirstError();
+        assertArrives("u", "1");
+    }
+
+    private void skipFirstError() {
+        rowcast()
+                .command("errors", "skip", rowcast().errors().get(0).path("id").asText())
+                .assertExit(0);
+    }
+
+    @Test
+    void loadThatTakesTwoPassesParksARowOnce() {
+        pipe("on_error: park, tables: ['*']");
+        target().execute(
+                        "CREATE TABLE p (id integer PRIMARY KEY, code text UNIQUE)",
+                        "CREATE TABLE c (id integer PRIMARY KEY, code text REFERENCES p (code) ON UPDATE CASCADE, n integer CONSTRAINT picky CHECK (n < 2))",
+                        "INSERT INTO p VALUES (1, 'old')");
+        source().execute(
+                        "CREATE TABLE p (id integer PRIMARY KEY, code text UNIQUE)",
+                        "CREATE TABLE c (id integer PRIMARY KEY, code text REFERENCES p (code) ON UPDATE CASCADE, n integer)",
+                        "INSERT INTO p VALUES (1, 'new')",
+                        "INSERT INTO c VALUES (1, 'new', 1), (2, 'new', 2)");
+        rowcast().runOnce().assertExit(1);
+        assertThat(rowcast().errorStates()).containsExactly("parked");
+
+        target().execute("ALTER TABLE c DROP CONSTRAINT picky");
+        rowcast().command("errors", "retry").assertExit(0);
+        assertConverges("p", "c");
     }
 }

@@ -134,6 +134,98 @@ class RoutedStreamTest extends Scenario {
     }
 
     @Test
+    void routesComeAndGoAndTablesJoinOverABacklog() {
+        rowcast().pipes("main: from: source, to: [target, south], tables: [customer, sale, line]");
+        drain();
+        source().execute("DELETE FROM line WHERE sale = 20", "UPDATE customer SET zone = 1 WHERE id = 3");
+        rowcast().pipes("main: from: source, to: [target, south], " + FAMILY);
+        assertShares(target(), south);
+
+        source().execute(
+                        "CREATE TABLE note (id integer)",
+                        "INSERT INTO note VALUES (1)",
+                        "UPDATE customer SET zone = 2");
+        rowcast().pipes("main: from: source, to: [target, south], " + FAMILY.replace("[", "[note, "));
+        assertShares(target(), south);
+        south.assertHolds("note", "1");
+
+        source().execute("DELETE FROM line WHERE sale = 10", "DELETE FROM customer WHERE id = 1");
+        rowcast().pipes("main: from: source, to: [target, south], tables: [customer, sale, line]");
+        assertConverges("customer", "sale", "line");
+        assertEqual(south, "customer", "sale", "line");
+    }
+
+    @Test
+    void brokenLookupTableIsCapturedAfreshWithWhatMovedMeanwhile() {
+        drain();
+        source().execute("ALTER TABLE area ADD COLUMN note text", "UPDATE area SET site = 'south' WHERE zone = 1");
+        rowcast().runOnce().assertFails(3, "--table area");
+
+        rowcast().command("uninstall", "main", "--table", "area").assertExit(0);
+        source().execute("UPDATE area SET site = 'target' WHERE zone = 3");
+        assertShares(target(), south);
+    }
+
+    @Test
+    void pipeWithNoLoadRoutesByRowsThatCameBeforeIt() {
+        rowcast().pipes("main: from: source, to: [target, south], load: none, " + FAMILY);
+        drain();
+        source().execute("INSERT INTO customer VALUES (4, 2)", "INSERT INTO sale VALUES (40, 4)");
+        assertArrives("sale");
+        south.assertHolds("sale", "40|4");
+    }
+
+    @Test
+    void softlyDeletedParentChangesItsKeyInTheMiddleOfACascade() {
+        Fixture lite = add("lite", Engine.SQLITE);
+        lite.execute(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (id integer PRIMARY KEY, p integer REFERENCES p ON UPDATE CASCADE)",
+                "INSERT INTO p VALUES (1), (2), (3)",
+                "INSERT INTO c VALUES (10, 1), (20, 2)");
+        target().execute(
+                        "CREATE TABLE p (id integer PRIMARY KEY, gone text)",
+                        "CREATE TABLE c (id integer PRIMARY KEY, p integer REFERENCES p ON UPDATE CASCADE ON DELETE CASCADE)");
+        rowcast().pipes("""
+                main: from: lite, to: [target], tables: [c,
+                  {name: p, into: [{on_delete: update, columns: {id: id, gone: {variable: delete_indicator_flag}}}]}]""");
+        drain();
+
+        lite.execute("UPDATE p SET id = 5 WHERE id = 1");
+        assertArrives("c", "10|5", "20|2");
+        lite.transaction("DELETE FROM p WHERE id = 3", "UPDATE p SET id = 3 WHERE id = 2");
+        assertArrives("c", "10|5", "20|3");
+        target().assertHolds("p", "3|N", "5|N");
+    }
+
+    @Test
+    void rowStaysParkedWhenAKilledNodesCommitLandsAfterTheRestart() {
+        source().execute("DELETE FROM area");
+        pipe(
+                "on_error: park, tables: [{name: area, into: [{columns: {zone: zone, site: {copy: site, type: integer}}}]}]");
+        drain();
+        target().execute(
+                        "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS"
+                                + " 'BEGIN SET LOCAL client_connection_check_interval = 0; PERFORM pg_advisory_xact_lock(1); RETURN NULL; END'",
+                        "CREATE CONSTRAINT TRIGGER slow AFTER INSERT ON area INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION slow()");
+        Session blocker = target().open();
+        blocker.execute("SELECT pg_advisory_lock(1)");
+        source().execute("INSERT INTO area VALUES (4, '4'), (5, 'unfit')");
+        String waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        Jvm killed = rowcast().spawn("run");
+        eventually(() -> assertThat(target().count(waiting)).isEqualTo(1));
+        killed.kill();
+        Jvm restarted = rowcast().spawn("run");
+        eventually(() -> assertThat(target().count(waiting)).isEqualTo(2));
+
+        blocker.execute("SELECT pg_advisory_unlock(1)");
+        rowcast().command("wait", "--timeout", "60").assertExit(1);
+        restarted.kill();
+        assertThat(rowcast().errorStates()).containsExactly("parked");
+        target().assertHolds("area", "4|4");
+    }
+
+    @Test
     void previewShowsRoutesAndRowsAndWritesNothing() {
         rowcast().pipes("""
                 main: from: source, to: [target, south], tables: [

@@ -3,6 +3,7 @@ package io.rowcast.loader;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.Row;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
@@ -39,6 +40,14 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     private final DeferredChecks deferred;
     private final Set<Write.Truncate> toEmpty = new LinkedHashSet<>();
     private final List<Write> chunk = new ArrayList<>();
+
+    /** Softly deleted rows whose keys the chunk gives to other rows. */
+    private final List<Write.Truncate> givingWay = new ArrayList<>();
+
+    /** How many of the chunk's first writes it takes to include all that may mark a row, or bring a marked one back. */
+    private int marking;
+
+    private boolean everMarked;
     private long chunkWeight;
     private boolean emptyingRefused;
     private boolean thorough;
@@ -57,10 +66,12 @@ final class Loader implements Consumer<Write>, AutoCloseable {
 
     @Override
     public void accept(Write write) {
-        if (write instanceof Write.Truncate truncate) {
+        if (write instanceof Write.Truncate truncate && !giveWay(truncate)) {
             applyRows();
             toEmpty.add(truncate);
             emptyingRefused = false;
+        }
+        if (write instanceof Write.Truncate) {
             return;
         }
         if (!toEmpty.isEmpty()) {
@@ -78,11 +89,53 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         }
     }
 
+    /**
+     * A truncate that names one row comes before each key change of a table that keeps deleted rows, perhaps in the middle
+     * of a cascade. So it is no barrier: it goes ahead of the chunk, with its like, though never ahead of a mark.
+     *
+     * @return false if it must be a barrier all the same
+     */
+    private boolean giveWay(Write.Truncate truncate) {
+        Destination destination = truncate.destination();
+        Row where = truncate.where();
+        if (where == null
+                || !destination.isKeyed()
+                || destination.identityOf(where).isPartial()
+                || !toEmpty.isEmpty()) {
+            return false;
+        }
+        if (marking > 0) {
+            List<Write> tail = chunk.subList(marking, chunk.size());
+            List<Write> later = List.copyOf(tail);
+            tail.clear();
+            flush();
+            later.forEach(this::add);
+        }
+        if (everMarked && postponed.blocks(new Write.Delete(destination, where))) {
+            return false;
+        }
+        givingWay.add(truncate);
+        chunkWeight += where.weight();
+        return true;
+    }
+
+    /** A row that the target will not let go stays, and the key change that runs into it is refused in its turn. */
+    private void clearWay(List<Write.Truncate> rows) {
+        if (!rows.isEmpty() && session.attempt(() -> session.deleteAll(rows)).isPresent() && rows.size() > 1) {
+            clearWay(rows.subList(0, rows.size() / 2));
+            clearWay(rows.subList(rows.size() / 2, rows.size()));
+        }
+    }
+
     private void add(Write write) {
         if (rejections.covers(write)) {
             return;
         }
         chunk.add(write);
+        if (write instanceof Write.Mark || write instanceof Write.MarkAll || write instanceof Write.Upsert) {
+            marking = chunk.size();
+            everMarked = true;
+        }
         chunkWeight += Writes.weight(write);
         if (chunkWeight >= limits.chunkBytes()) {
             flush();
@@ -178,6 +231,9 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     }
 
     private void flush() {
+        clearWay(givingWay);
+        givingWay.clear();
+        marking = 0;
         Map<Integer, List<Write>> groups = new LinkedHashMap<>();
         chunk.forEach(
                 write -> groups.computeIfAbsent(topology.of(write.destination()).group(), group -> new ArrayList<>())

@@ -66,6 +66,15 @@ public final class RowErrors {
         this.stream = stream;
     }
 
+    /** Whether anything was written beforehand for a transaction whose fate is not yet known. */
+    public boolean isUnsettled() {
+        return Stream.of("born", "gone")
+                .anyMatch(column -> !list(
+                                "SELECT 1 FROM row_error" + OF_STREAM + " AND " + column + " IS NOT NULL LIMIT 1",
+                                row -> true)
+                        .isEmpty());
+    }
+
     /** Settles what was written beforehand, now that the target's revision is known. */
     public void settle(long revision) {
         file.write(connection -> {

@@ -2,7 +2,6 @@ package io.rowcast.node.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
@@ -27,18 +26,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Works out streams' plans. It gathers every problem that it can before it fails. */
 public final class Planner {
@@ -88,12 +83,7 @@ public final class Planner {
         List<Mapping> mappings = TargetTables.inTargetSpelling(source.mappings(), target);
         Map<TableName, List<Mapping>> byTarget = mappings.stream()
                 .collect(Collectors.groupingBy(Mapping::targetName, LinkedHashMap::new, Collectors.toList()));
-        Set<TableName> loaded = new HashSet<>(position.map(Position::loaded).orElse(Set.of()));
-        loaded.retainAll(byTarget.keySet());
-        mappings.stream()
-                .filter(mapping ->
-                        !source.captured().containsKey(mapping.source().name()))
-                .forEach(mapping -> loaded.remove(mapping.targetName()));
+        Set<TableName> loaded = stillLoaded(position, byTarget, source);
         Map<TableName, Table> existing = target.describe(byTarget.keySet());
         Continuity.requireStillThere(
                 id,
@@ -120,7 +110,7 @@ public final class Planner {
                 loadOrder.put(
                         bound.get(0).destination(),
                         bound.stream().map(transform -> leg(transform, own)).toList());
-                filled.put(name, fingerprints(source, own, bound.get(0).destination(), context));
+                filled.put(name, Fingerprints.of(source, own, bound.get(0).destination(), context));
             }
             own.forEach(mapping -> claim(id, source, mapping)
                     .map(problem -> mapping.into().location().problem(problem.what(), problem.fix()))
@@ -137,18 +127,35 @@ public final class Planner {
                 .toList();
         StreamPlan plan = new StreamPlan(source, legs, loadOrder, filled, loaded, toCreate, batch);
 
-        problems.addAll(TargetTables.keylessCascades(id.target(), plan.destinations()));
-        problems.addAll(target.checkTarget(List.copyOf(existing.values()), toCreate));
+        problems.addAll(checkTarget(id, plan, existing, session));
+        if (!problems.isEmpty()) {
+            throw RowcastException.setup(problems.stream().distinct().toList());
+        }
+        return new Planned(plan, position);
+    }
+
+    /** A target table is in step only while all its source tables are captured. */
+    private static Set<TableName> stillLoaded(
+            Optional<Position> position, Map<TableName, List<Mapping>> byTarget, SourcePlan source) {
+        return position.map(Position::loaded).orElse(Set.of()).stream()
+                .filter(byTarget::containsKey)
+                .filter(name -> requireNonNull(byTarget.get(name)).stream()
+                        .allMatch(mapping ->
+                                source.captured().containsKey(mapping.source().name())))
+                .collect(Collectors.toSet());
+    }
+
+    private List<Problem> checkTarget(
+            StreamId id, StreamPlan plan, Map<TableName, Table> existing, TargetSession session) {
+        List<Problem> problems = new ArrayList<>(TargetTables.keylessCascades(id.target(), plan.destinations()));
+        problems.addAll(links.database(id.target()).checkTarget(List.copyOf(existing.values()), plan.toCreate()));
         if (pipe(id).load() == PipeSettings.Load.AUTO) {
             List<Destination> premade = plan.toLoad().stream()
                     .filter(destination -> existing.containsKey(destination.name()))
                     .toList();
             DatabaseTarget.checkLoad(id.target(), premade, session::canDefer).ifPresent(problems::add);
         }
-        if (!problems.isEmpty()) {
-            throw RowcastException.setup(problems.stream().distinct().toList());
-        }
-        return new Planned(plan, position);
+        return problems;
     }
 
     private static StreamPlan.Leg leg(TableTransform transform, List<Mapping> intoSameTable) {
@@ -189,38 +196,6 @@ public final class Planner {
                         .mapping()
                         .additiveTargets(item.pattern().text())
                         .contains(table.toString().toLowerCase(Locale.ROOT)));
-    }
-
-    private static Position.Filled fingerprints(
-            SourcePlan source, List<Mapping> mappings, Destination destination, TableTransform.Context context) {
-        String routes = mappings.stream()
-                .map(mapping -> source.routes().fingerprint(mapping.source().name()))
-                .collect(joining());
-        boolean masks =
-                mappings.stream().anyMatch(mapping -> !mapping.maskedColumns().isEmpty());
-        String rules = mappings.stream()
-                .map(mapping -> mapping.source().name() + mapping.fingerprint())
-                .collect(joining());
-        List<String> identity = IntStream.of(destination.identity())
-                .mapToObj(i -> destination.columns().get(i).name())
-                .sorted()
-                .toList();
-        String keyRules = mappings.stream()
-                .map(mapping -> mapping.fingerprint(identity))
-                .distinct()
-                .sorted()
-                .collect(joining(";"));
-        String hashKey = masks ? HexFormat.of().formatHex(context.hashKey().get()) : "";
-        return new Position.Filled(
-                routes.isEmpty() ? "" : digest(routes + context.targetId()),
-                digest(rules + hashKey + destination.traits().share()),
-                digest(keyRules + (mappings.stream().anyMatch(mapping -> mapping.hashesAny(identity)) ? hashKey : "")),
-                true);
-    }
-
-    /** Short, so that it gives nothing of a hash key away. */
-    private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, 8);
     }
 
     private Optional<Problem> claim(StreamId id, SourcePlan source, Mapping mapping) {

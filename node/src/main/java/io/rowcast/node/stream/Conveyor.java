@@ -3,7 +3,6 @@ package io.rowcast.node.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
-import io.rowcast.core.RowException;
 import io.rowcast.core.Table;
 import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
@@ -58,14 +57,8 @@ final class Conveyor {
     }
 
     /** For changes that a cut has overtaken: a value on the way there that the target cannot hold does not matter. */
-    void carryWhatFits(Changes changes, Consumer<Write> receiver) {
-        convey(changes, (transform, change) -> {
-            try {
-                transform.apply(change, receiver);
-            } catch (RowException overtaken) {
-                // The cut has the row's last values, and they are judged on their own.
-            }
-        });
+    void carryRemovals(Changes changes, Consumer<Write> receiver) {
+        convey(changes, (transform, change) -> gate.passRemoval(requireNonNull(legs.get(transform)), change, receiver));
     }
 
     private void convey(Changes changes, BiConsumer<TableTransform, Change> downstream) {

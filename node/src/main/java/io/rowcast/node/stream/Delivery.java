@@ -96,6 +96,7 @@ final class Delivery implements AutoCloseable {
                 .filter(leg -> !joining.contains(leg.destination().name()))
                 .toList();
         boolean all = isOutdated()
+                || plan.toLoad().stream().anyMatch(this::hasBacklog)
                 || others.stream()
                         .flatMap(leg -> leg.destination().table().foreignKeys().stream())
                         .anyMatch(key -> joining.contains(key.parent()));
@@ -130,6 +131,17 @@ final class Delivery implements AutoCloseable {
         } finally {
             stream.source().loads().release();
         }
+    }
+
+    /** Whether some of the destination's source tables have been streaming to it all along. */
+    private boolean hasBacklog(Destination destination) {
+        return StreamLoad.isInterrupted(position, destination.name())
+                && plan.legs().stream()
+                                .filter(leg -> leg.destination().equals(destination))
+                                .map(leg -> leg.source().name())
+                                .distinct()
+                                .count()
+                        > 1;
     }
 
     private void catchUp(Conveyor some, long batch) {

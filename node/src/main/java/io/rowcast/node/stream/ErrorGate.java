@@ -26,7 +26,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -50,18 +49,16 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     private final Scratch scratch;
     private final boolean parking;
     private final Map<String, StreamPlan.Leg> legs;
-    private final List<Long> toSkip;
-    private OptionalLong stoppedAt;
+    private final Stops stops;
     private HeldRows held;
     private RefusedWrites refused;
-    private Attempt attempt = new Attempt(0, 0);
+    private Attempt attempt = new Attempt(0, 0, false);
 
     /** One try at the transaction that would give the position this revision and batch. */
     private static final class Attempt {
         private final long revision;
         private final long batch;
-        /** Each skips one change, so that an equal one beside it still passes. */
-        private final List<Long> unusedSkips = new ArrayList<>();
+        private final boolean loadIsDue;
 
         private boolean wroteErrors;
         private boolean freedRows;
@@ -69,7 +66,8 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         private long parked;
         private String firstCause = "";
 
-        Attempt(long revision, long batch) {
+        Attempt(long revision, long batch, boolean loadIsDue) {
+            this.loadIsDue = loadIsDue;
             this.revision = revision;
             this.batch = batch;
         }
@@ -82,8 +80,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         this.scratch = stream.limits().scratch();
         this.parking = stream.planner().pipe(id).onError() == PipeSettings.OnError.PARK;
         this.legs = plan.legs().stream().collect(Collectors.toMap(StreamPlan.Leg::name, leg -> leg));
-        this.toSkip = new ArrayList<>(errors.toSkip());
-        this.stoppedAt = errors.stoppedAt();
+        this.stops = new Stops(errors);
         this.refused = new RefusedWrites(scratch);
         this.held = readHeldRows();
     }
@@ -130,8 +127,11 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         if (attempt.wroteErrors) {
             errors.settle(to.revision() - 1);
         }
-        attempt = new Attempt(to.revision(), to.batch());
-        attempt.unusedSkips.addAll(toSkip);
+        attempt = new Attempt(
+                to.revision(),
+                to.batch(),
+                !to.loaded().containsAll(plan.filled().keySet()));
+        stops.startOver();
         held.begin();
         plan.batch().set(new TableTransform.Context.Batch(to.batch(), Instant.now()));
         plan.legs().forEach(leg -> leg.transform().takeReplacements());
@@ -165,11 +165,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
                                 Words.count(count, "invalid value"),
                                 column,
                                 leg.destination())));
-        if (stoppedAt.isPresent() && stoppedAt.getAsLong() <= attempt.batch) {
-            errors.passed(attempt.batch);
-            toSkip.clear();
-            stoppedAt = OptionalLong.empty();
-        }
+        stops.committed(attempt.batch, attempt.loadIsDue);
         if (attempt.freedRows) {
             held.close();
             held = readHeldRows();
@@ -186,25 +182,87 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
             leg.transform().apply(change, receiver);
             return;
         }
-        screen(leg, change, receiver).ifPresent(verdict -> {
-            errors.park(
-                    attempt.revision,
-                    verdict.state(),
-                    leg.name(),
-                    plan.source().idOf(leg.source()),
-                    change,
-                    leg.transform().describe(change),
-                    verdict.cause());
-            attempt.wroteErrors = true;
-            attempt.firstCause = attempt.parked++ == 0 ? verdict.cause() : attempt.firstCause;
+        screen(leg, change, receiver).ifPresent(verdict -> park(leg, change, verdict));
+    }
+
+    /**
+     * For a change that a cut has overtaken, and that matters only if it took a row away. If the target will not let that
+     * row go, its delete is kept back.
+     */
+    void passRemoval(StreamPlan.Leg leg, Change change, Consumer<Write> receiver) {
+        List<Write> writes = new ArrayList<>(1);
+        try {
+            leg.transform().apply(change, writes::add);
+        } catch (RowException overtaken) {
+            // The cut has the row's last values, and they are judged on their own.
+            return;
+        }
+        Change delete =
+                change instanceof Change.Update update ? new Change.Delete(update.table(), update.before()) : change;
+        Traits traits = leg.destination().traits();
+        // To park the delete of one part of a multiplied row would later delete the other parts too.
+        if (delete instanceof Change.Delete && traits.multiplied().isEmpty()) {
+            List<Write> deletes = writes.stream()
+                    .map(write -> write instanceof Write.Update update
+                            ? new Write.Delete(update.destination(), update.before())
+                            : write)
+                    .toList();
+            if (stops.hasSkips() && deletes.stream().map(Signatures::of).anyMatch(stops::isSkipped)) {
+                return;
+            }
+            boolean waits = !held.isEmpty() && held.holds(leg, delete, deletes);
+            Optional<Verdict> verdict = waits && traits.filling() == Traits.Filling.MERGED
+                    ? Optional.of(Verdict.WAITING)
+                    : refusalOf(deletes);
+            if (verdict.isPresent()) {
+                if (!waits || verdict.get().equals(Verdict.WAITING)) {
+                    held.add(leg, delete, deletes);
+                    park(leg, delete, verdict.get());
+                }
+                return;
+            }
+        }
+        writes.forEach(receiver);
+    }
+
+    private Optional<Verdict> refusalOf(List<Write> writes) {
+        return refused.isEmpty()
+                ? Optional.empty()
+                : refused.causeOf(writes).map(cause -> new Verdict(RowErrors.State.PARKED, cause));
+    }
+
+    private void park(StreamPlan.Leg leg, Change change, Verdict verdict) {
+        errors.park(
+                attempt.revision,
+                verdict.state(),
+                leg.name(),
+                plan.source().idOf(leg.source()),
+                change,
+                leg.transform().describe(change),
+                verdict.cause());
+        attempt.wroteErrors = true;
+        attempt.firstCause = attempt.parked++ == 0 ? verdict.cause() : attempt.firstCause;
+    }
+
+    /** A load is about to go through all these legs' rows, for the first time or once more. */
+    void beginPass(List<StreamPlan.Leg> compared) {
+        compared.forEach(this::supersede);
+        stops.startOver();
+    }
+
+    /** Sends these legs' parked changes, even those that this attempt has dropped. */
+    void sendSetAside(List<StreamPlan.Leg> wanted, Consumer<Change> receiver) {
+        forEachSetAside(parked -> {
+            if (wanted.contains(parked.leg())) {
+                receiver.accept(parked.change());
+            }
         });
     }
 
     /** Drops a leg's parked changes, because its rows are all being removed or written afresh. */
-    void supersede(StreamPlan.Leg leg) {
-        if (!held.isEmpty()) {
+    private void supersede(StreamPlan.Leg leg) {
+        if (held.release(leg)) {
             errors.removeAll(attempt.revision, leg.name());
-            held.truncate(leg.source());
             attempt.wroteErrors = true;
             attempt.freedRows = true;
         }
@@ -223,22 +281,20 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         } catch (RowException failure) {
             unfit = failure;
         }
-        if (!attempt.unusedSkips.isEmpty()
-                && Stream.concat(
-                                Stream.of(Signatures.of(leg, change)),
-                                writes.stream().map(Signatures::of))
-                        .anyMatch(attempt.unusedSkips::remove)) {
+        if (stops.hasSkips()
+                && stops.useSkip(Stream.concat(
+                        Stream.of(Signatures.of(leg, change)), writes.stream().map(Signatures::of)))) {
             return Optional.empty();
         }
-        Optional<Verdict> verdict = Optional.empty();
+        Optional<Verdict> verdict;
         if (!held.isEmpty() && held.holds(leg, change, writes)) {
             verdict = Optional.of(Verdict.WAITING);
         } else if (unfit != null) {
             stopUnlessParking(
                     Signatures.of(leg, change), leg.name(), leg.transform().describe(change), unfit);
             verdict = Optional.of(new Verdict(RowErrors.State.PARKED, String.valueOf(unfit.getMessage())));
-        } else if (!refused.isEmpty()) {
-            verdict = refused.causeOf(writes).map(cause -> new Verdict(RowErrors.State.PARKED, cause));
+        } else {
+            verdict = refusalOf(writes);
         }
         if (verdict.isPresent()) {
             held.add(leg, change, writes);
@@ -261,8 +317,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
 
     private void stopUnlessParking(long signature, String leg, String subject, RowException failure) {
         if (!parking && !attempt.retrying) {
-            errors.stop(signature, attempt.batch, leg, subject, String.valueOf(failure.getMessage()));
-            stoppedAt = OptionalLong.of(attempt.batch);
+            stops.stop(signature, attempt.batch, leg, subject, String.valueOf(failure.getMessage()));
             throw failure;
         }
     }
@@ -335,9 +390,8 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
 
     @Override
     public void close() {
-        try (HeldRows rows = held;
-                RefusedWrites writes = refused) {
-            toSkip.clear();
+        try (HeldRows rows = held) {
+            refused.close();
         }
     }
 }

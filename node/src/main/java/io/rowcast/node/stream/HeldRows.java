@@ -34,8 +34,11 @@ final class HeldRows implements AutoCloseable {
     private final LongMap rows;
     private final Set<Long> committed = new HashSet<>(Set.of(COMMITTED_BEFORE));
 
-    /** The tables truncated in this attempt, whose earlier rows no longer matter, with a salt for their hashes. */
-    private final Map<TableName, Long> truncated = new HashMap<>();
+    /** The legs that have, or had, a row here. */
+    private final Set<String> legs = new HashSet<>();
+
+    /** The legs and source tables whose rows were let go in this attempt, with a salt for their hashes. */
+    private final Map<Object, Long> released = new HashMap<>();
 
     private long attempt = COMMITTED_BEFORE;
     private boolean addedInAttempt;
@@ -54,7 +57,7 @@ final class HeldRows implements AutoCloseable {
     void begin() {
         attempt++;
         addedInAttempt = false;
-        truncated.clear();
+        released.clear();
     }
 
     void commit() {
@@ -63,12 +66,19 @@ final class HeldRows implements AutoCloseable {
         }
     }
 
-    void truncate(Table table) {
-        truncated.merge(table.name(), 1L, Long::sum);
+    /** Lets a leg's rows go, and tells whether it may have had any. */
+    boolean release(StreamPlan.Leg leg) {
+        if (!legs.contains(leg.name())) {
+            return false;
+        }
+        released.merge(leg.name(), 1L, Long::sum);
+        released.merge(leg.source().name(), 1L, Long::sum);
+        return true;
     }
 
     void add(StreamPlan.Leg leg, Change change, List<Write> writes) {
         addedInAttempt = true;
+        legs.add(leg.name());
         sourceRows(leg, change).forEach(hash -> add(hash, SOURCE_ROW));
         targetRows(leg, writes).forEach(hash -> add(hash, TARGET_ROW));
         if (leg.destination().traits().filling() == Traits.Filling.ACCUMULATED) {
@@ -115,8 +125,7 @@ final class HeldRows implements AutoCloseable {
     private LongStream sourceRows(StreamPlan.Leg leg, Change change) {
         int[] key = change.table().positions(leg.transform().mapping().sourceKey());
         return images(change).stream()
-                .mapToLong(row -> (key.length == 0 ? row : row.project(key))
-                        .hash(seed(leg.name(), leg.source().name())));
+                .mapToLong(row -> (key.length == 0 ? row : row.project(key)).hash(seed(leg.name(), leg.name())));
     }
 
     /** Another source row may take the same target row over. Where several rows make up one, their order is free. */
@@ -126,17 +135,15 @@ final class HeldRows implements AutoCloseable {
         return writes.stream()
                 .filter(write -> ordered)
                 .flatMap(write -> Signatures.rows(write).stream())
-                .mapToLong(row -> destination
-                        .identityOf(row)
-                        .hash(seed(destination.toString(), leg.source().name())));
+                .mapToLong(row -> destination.identityOf(row).hash(seed(destination.toString(), leg.name())));
     }
 
     private long parent(ForeignKey key, Row values) {
         return values.hash(seed(key.parent() + key.parentColumns().toString(), key.parent()));
     }
 
-    private long seed(String name, TableName source) {
-        return name.hashCode() + (truncated.getOrDefault(source, 0L) << Integer.SIZE);
+    private long seed(String name, Object owner) {
+        return name.hashCode() + (released.getOrDefault(owner, 0L) << Integer.SIZE);
     }
 
     private static List<Row> images(Change change) {

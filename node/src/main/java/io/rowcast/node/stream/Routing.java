@@ -32,6 +32,9 @@ public final class Routing implements AutoCloseable {
     private Set<Long> routedTables = Set.of();
     private long purgedUpTo;
 
+    /** Up to this batch they are routed one at a time, since one of them fails and those before it can still go. */
+    private long cautiousUpTo;
+
     public Routing(String pipe, String link, SourceRunner source, StateStore state, Set<String> externalIds) {
         this.pipe = pipe;
         this.link = link;
@@ -102,9 +105,9 @@ public final class Routing implements AutoCloseable {
                     requireCurrent(own);
                     while (own.cursor() <= after) {
                         try {
-                            own.advance(limit);
+                            own.advance(own.cursor() < cautiousUpTo ? own.cursor() + 1 : limit);
                         } catch (RowException failure) {
-                            // The batches before the one with that row can still go.
+                            cautiousUpTo = Math.min(limit, own.cursor() + Inbox.MOST_BATCHES);
                             own.advance(own.cursor() + 1);
                         }
                     }

@@ -12,8 +12,11 @@ import io.rowcast.core.Traits;
 import io.rowcast.core.Words;
 import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.node.plan.Fingerprints;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.reconcile.InitialLoad;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -42,6 +45,11 @@ final class StreamLoad {
     private final Position from;
     private final long since;
     private final List<Destination> destinations;
+
+    /** The audit tables that keep what they have, in place of a second copy of the source. */
+    private final Set<Destination> continued = new HashSet<>();
+
+    private final Set<Destination> copiedInPass = new HashSet<>();
     private long unreportedRows;
     private Map<Destination, Long> onlyOnTarget = Map.of();
 
@@ -71,6 +79,12 @@ final class StreamLoad {
         return before != null && (!before.routes().equals(routes) || (!routes.isEmpty() && since < inbox.exactSince()));
     }
 
+    /** Whether the table was once in step, and has since gained a source table or had one captured afresh. */
+    static boolean isInterrupted(Position position, TableName table) {
+        Position.Filled before = position.tables().get(table);
+        return before != null && !before.complete() && position.loadingSince().isEmpty();
+    }
+
     /** Gives the position after the load. */
     Position run(Inbox.Snapshot snapshot) {
         Position to = new Position(
@@ -88,6 +102,49 @@ final class StreamLoad {
     }
 
     private boolean attempt(Inbox.Snapshot snapshot, Position to) {
+        try (BatchTarget.Load load = target.load(destinations, from, gate)) {
+            destinations.forEach(destination -> examine(destination, load));
+            return attempt(snapshot, to, load);
+        }
+    }
+
+    /** A table that cannot be compared must be empty if copying to it would repeat its rows. */
+    private void examine(Destination destination, BatchTarget.Load load) {
+        Traits.Filling filling = destination.traits().filling();
+        if (filling == Traits.Filling.MERGED && isKeyedOtherwise(destination) && hasRows(destination, load)) {
+            throw keyedOtherwise(destination, "rows that the old ones gave");
+        }
+        if (filling != Traits.Filling.ACCUMULATED
+                || !isInterrupted(from, destination.name())
+                || !hasRows(destination, load)) {
+            return;
+        }
+        if (!destination.traits().additive().isEmpty()) {
+            throw RowcastException.stopped(
+                    "table " + destination + " must be loaded afresh, and target "
+                            + stream.id().target() + " has sums there that would then count rows twice",
+                    "empty that table, and the stream fills it again; if other streams add to it, `uninstall` all that do, too");
+        }
+        if (continued.add(destination)) {
+            LOG.warn(
+                    "{}: table {} goes on from here, and lacks what its source tables did while they were not captured",
+                    stream.id(),
+                    destination);
+        }
+    }
+
+    private static boolean hasRows(Destination destination, BatchTarget.Load load) {
+        try (RowReader.Scan scan = load.scan(destination)) {
+            boolean any = false;
+            // A scan that is closed early may cost the connection.
+            while (scan.next() != null) {
+                any = true;
+            }
+            return any;
+        }
+    }
+
+    private boolean attempt(Inbox.Snapshot snapshot, Position to, BatchTarget.Load load) {
         List<StreamPlan.Leg> copied = legs(this::isCopied);
         stream.listener()
                 .begin(
@@ -95,51 +152,56 @@ final class StreamLoad {
                         copied.stream()
                                 .mapToLong(leg -> snapshot.cut().rows().estimateRows(leg.source()))
                                 .sum());
-        boolean saving =
-                from.loaded().isEmpty() && copied.stream().allMatch(leg -> filling(leg) == Traits.Filling.COMPARED);
-        try (BatchTarget.Load load = target.load(destinations, from, gate)) {
-            gate.begin(to);
-            replayBacklog(snapshot, load);
-            copied.forEach(gate::supersede);
-            onlyOnTarget = new InitialLoad(stream.limits().scratch())
-                    .copyTo(
-                            load,
-                            destination -> isCopied(destination) ? writes -> copy(snapshot, destination, writes) : null,
-                            writes -> removals(
-                                    snapshot,
-                                    legs(each -> isCopied(each) && each.traits().filling() == Traits.Filling.COMPARED),
-                                    writes),
-                            saving);
-            onlyOnTarget.forEach(this::refuseIfKeyedOtherwise);
-            gate.end();
-            return load.finish(to);
-        }
+        boolean saving = from.loadingSince().isPresent()
+                && copied.stream().allMatch(leg -> filling(leg) == Traits.Filling.COMPARED);
+        gate.begin(to);
+        replayBacklog(snapshot, load);
+        copiedInPass.clear();
+        onlyOnTarget = new InitialLoad(stream.limits().scratch())
+                .copyTo(
+                        load,
+                        destination -> isCopied(destination) ? writes -> copy(snapshot, destination, writes) : null,
+                        writes -> removals(snapshot, compared(), writes),
+                        saving);
+        onlyOnTarget.forEach((destination, rows) -> {
+            if (isKeyedOtherwise(destination)) {
+                throw keyedOtherwise(destination, Words.count(rows, "row") + " that the new ones do not give");
+            }
+        });
+        gate.end();
+        return load.finish(to);
+    }
+
+    private List<StreamPlan.Leg> compared() {
+        return legs(each -> each.traits().filling() == Traits.Filling.COMPARED);
+    }
+
+    private boolean isKeyedOtherwise(Destination destination) {
+        Position.Filled before = from.tables().get(destination.name());
+        return before != null
+                && !Fingerprints.identifyAlike(
+                        before, requireNonNull(plan.filled().get(destination.name())));
     }
 
     /** Such rows may be the stream's own under their old keys, even unmasked; but that is no proof, so they are not deleted. */
-    private void refuseIfKeyedOtherwise(Destination destination, long rows) {
-        Position.Filled before = from.tables().get(destination.name());
-        if (before != null
-                && !before.identity()
-                        .equals(requireNonNull(plan.filled().get(destination.name()))
-                                .identity())) {
-            throw RowcastException.stopped(
-                    "the rules that identify the rows of table " + destination + " have changed, and target "
-                            + stream.id().target() + " has " + Words.count(rows, "row")
-                            + " that the new ones do not give",
-                    "empty that table, and the stream fills it again; or put the old rules back");
-        }
+    private RowcastException keyedOtherwise(Destination destination, String rows) {
+        return RowcastException.stopped(
+                "the rules that identify the rows of table " + destination + " have changed, and target "
+                        + stream.id().target() + " has " + rows,
+                "empty that table, and the stream fills it again; or put the old rules back");
     }
 
     /** A table that appends or adds up takes each row once, so it is copied only the first time. */
     private boolean isCopied(Destination destination) {
         return destination.traits().filling() != Traits.Filling.ACCUMULATED
-                || !plan.loaded().contains(destination.name());
+                || !(plan.loaded().contains(destination.name()) || continued.contains(destination));
     }
 
     /** A cut does not show everything to a table that keeps history, or holds only parts of rows. */
     private void replayBacklog(Inbox.Snapshot snapshot, BatchTarget.Load load) {
-        List<StreamPlan.Leg> loaded = legs(destination -> plan.loaded().contains(destination.name()));
+        List<StreamPlan.Leg> loaded = legs(destination -> destination.traits().filling() == Traits.Filling.ACCUMULATED
+                ? !isCopied(destination)
+                : plan.loaded().contains(destination.name()) || isInterrupted(from, destination.name()));
         Conveyor history = conveyor(loaded.stream()
                 .filter(leg -> filling(leg) != Traits.Filling.COMPARED
                         || leg.transform().mapping().into().keepsDeletedRows())
@@ -153,6 +215,11 @@ final class StreamLoad {
     }
 
     private void copy(Inbox.Snapshot snapshot, Destination destination, Consumer<Write> receiver) {
+        if (copiedInPass.isEmpty() || copiedInPass.contains(destination)) {
+            copiedInPass.clear();
+            gate.beginPass(compared());
+        }
+        copiedInPass.add(destination);
         for (StreamPlan.Leg leg : requireNonNull(plan.loadOrder().get(destination))) {
             Runnable count = () -> {
                 if (++unreportedRows == PROGRESS_ROWS) {
@@ -186,15 +253,16 @@ final class StreamLoad {
         List<StreamPlan.Leg> begun = legs.stream()
                 .filter(leg -> from.tables().containsKey(leg.destination().name()))
                 .toList();
+        conveyor(begun).carryRemovals(changes -> gate.sendSetAside(begun, changes), receiver);
         Conveyor routed =
                 conveyor(begun.stream().filter(leg -> !isRerouted(leg)).toList());
         if (!routed.tables().isEmpty()) {
-            routed.carryWhatFits(changes -> inbox.read(since, last, routed.tables(), changes), receiver);
+            routed.carryRemovals(changes -> inbox.read(since, last, routed.tables(), changes), receiver);
         }
         List<StreamPlan.Leg> rerouted = begun.stream().filter(this::isRerouted).toList();
         if (!rerouted.isEmpty()) {
             Conveyor whole = conveyor(rerouted);
-            whole.carryWhatFits(
+            whole.carryRemovals(
                     changes -> stream.source().journal().read(since, last, whole.tables(), changes), receiver);
             rerouted.forEach(leg -> outsiders(snapshot, leg, receiver));
         }
@@ -202,7 +270,7 @@ final class StreamLoad {
 
     private void outsiders(Inbox.Snapshot snapshot, StreamPlan.Leg leg, Consumer<Write> receiver) {
         conveyor(List.of(leg))
-                .carryWhatFits(
+                .carryRemovals(
                         changes -> snapshot.scan(
                                 leg.source(),
                                 false,

@@ -11,12 +11,14 @@ import io.rowcast.node.plan.Planner;
 import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.store.RowErrors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StreamSetup {
     private static final Logger LOG = LoggerFactory.getLogger(StreamSetup.class);
+    private static final String UNKNOWN_ROUTES = "unknown";
 
     private final StreamContext stream;
     private final StreamId id;
@@ -42,7 +45,7 @@ final class StreamSetup {
 
     Ready prepare() {
         Planner.Planned planned = plan();
-        planned.position().ifPresent(position -> stream.state().rowErrors(id).settle(position.revision()));
+        planned.position().ifPresent(this::settleErrors);
         boolean forgot = forgetLeavers(planned);
         if (subscribe(planned.plan().source()) || forgot) {
             planned = plan();
@@ -74,6 +77,16 @@ final class StreamSetup {
         return new Ready(plan().plan(), next, inbox);
     }
 
+    /** A killed node's commit may still be on its way. Locking the position waits for it, and fails if it lands. */
+    private void settleErrors(Position position) {
+        RowErrors errors = stream.state().rowErrors(id);
+        if (errors.isUnsettled()) {
+            DatabaseTarget.move(id, session, position, position);
+            session.rollback();
+            errors.settle(position.revision());
+        }
+    }
+
     /** No other stream creates a table meanwhile. The source is asked first, so that it cannot hold those up. */
     private Planner.Planned plan() {
         SourcePlan source = stream.planner().source(id);
@@ -82,21 +95,39 @@ final class StreamSetup {
         }
     }
 
-    /** A table that leaves the stream stops counting as loaded before its changes stop being kept. */
+    /**
+     * A table that leaves the stream stops counting as loaded before its changes stop being kept. One that must be loaded
+     * again stays in the position, since what it holds bears on that load.
+     */
     private boolean forgetLeavers(Planner.Planned planned) {
         if (planned.position().isEmpty()) {
             return false;
         }
         Position position = planned.position().get();
         Map<TableName, Position.Filled> tables = new HashMap<>(position.tables());
-        boolean any = tables.entrySet()
-                .removeIf(table -> !planned.plan().filled().containsKey(table.getKey())
-                        || (table.getValue().complete()
-                                && !planned.plan().loaded().contains(table.getKey())));
+        tables.keySet().retainAll(planned.plan().filled().keySet());
+        tables.replaceAll((name, filled) -> planned.plan().loaded().contains(name) ? filled : filled.incomplete());
+        if (hasGap(planned.plan(), position)) {
+            tables.replaceAll((name, filled) -> filled.routes().isEmpty()
+                    ? filled
+                    : new Position.Filled(UNKNOWN_ROUTES, filled.rules(), filled.identity(), filled.complete()));
+        }
+        boolean any = !tables.equals(position.tables());
         if (any) {
             store(planned.position(), position.with(tables, position.loadingSince()), List.of());
         }
         return any;
+    }
+
+    /** Whether a table that routes may look at is about to be captured afresh. Rows may have moved unseen meanwhile. */
+    private static boolean hasGap(StreamPlan plan, Position position) {
+        return Stream.concat(
+                        plan.source().routes().extraTables().stream(),
+                        plan.legs().stream()
+                                .filter(leg -> position.tables()
+                                        .containsKey(leg.destination().name()))
+                                .map(StreamPlan.Leg::source))
+                .anyMatch(table -> !plan.source().captured().containsKey(table.name()));
     }
 
     private boolean subscribe(SourcePlan plan) {
@@ -124,7 +155,7 @@ final class StreamSetup {
                     ? position
                     : position.with(plan.filled(), OptionalLong.empty());
         }
-        if (!position.loaded().isEmpty()) {
+        if (!position.tables().isEmpty() && position.loadingSince().isEmpty()) {
             return position;
         }
         // The first load saves its work as it goes, so the position says beforehand what that work is made by.
