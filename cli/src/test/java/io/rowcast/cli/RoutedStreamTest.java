@@ -57,6 +57,23 @@ class RoutedStreamTest extends Scenario {
     }
 
     @Test
+    void createdTableKeepsOnlyTheForeignKeysThatItsShareSatisfies() {
+        pipe("tables: [{name: t, route: {column: v}}, {name: follower, route: {parent: t}}, bystander]");
+        load(
+                PLAIN_TABLE,
+                "CREATE TABLE follower (id integer PRIMARY KEY, t integer REFERENCES t (id))",
+                "CREATE TABLE bystander (id integer PRIMARY KEY, t integer REFERENCES t (id))",
+                "INSERT INTO t VALUES (1, 'target'), (2, 'elsewhere')",
+                "INSERT INTO bystander VALUES (10, 1), (20, 2)");
+        source().execute("UPDATE t SET v = 'elsewhere'");
+
+        assertArrives("bystander", "10|1", "20|2");
+        target().assertHolds("t");
+        assertThatThrownBy(() -> target().execute("INSERT INTO follower VALUES (1, 1)"))
+                .hasMessageFindingMatch("(?i)foreign key");
+    }
+
+    @Test
     void descendantsFollowTheirParentAndItsLookupEntry() {
         assertShares(target(), south);
         for (Fixture target : List.of(target(), south)) {

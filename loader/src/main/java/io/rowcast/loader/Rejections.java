@@ -107,7 +107,7 @@ final class Rejections implements AutoCloseable {
         };
         return new Problem(
                 "target " + stream.target() + " refused " + what + ": " + cause.getMessage(),
-                fix + "; the stream then resumes with nothing lost");
+                fix + "; nothing is lost meanwhile");
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.rowcast.router;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
@@ -86,6 +87,18 @@ public final class Routes {
     public String fingerprint(TableName table) {
         Rule rule = rules.get(table);
         return rule == null ? "" : rule.fingerprint();
+    }
+
+    /** Whether every target that gets a row of the key's child also gets the row that it refers to. */
+    public boolean keepsWhole(ForeignKey key) {
+        Rule child = rules.get(key.child());
+        return fingerprint(key.parent()).isEmpty()
+                || (child != null
+                        && child.selector() instanceof Rule.Linked link
+                        && link.claims().externalId() == null
+                        && link.claims().table().name().equals(key.parent())
+                        && link.columns().names().equals(key.columns())
+                        && link.claims().key().names().equals(key.parentColumns()));
     }
 
     /** The audience of each of these rows, by the source as it stands. It may scan lookup and parent tables. */

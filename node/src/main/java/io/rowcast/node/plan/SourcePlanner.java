@@ -1,5 +1,6 @@
 package io.rowcast.node.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Names;
@@ -120,6 +121,17 @@ final class SourcePlanner {
                 .map(name -> definitions.computeIfAbsent(
                         name, absent -> describe(List.of(absent), captured).get(absent)));
         Routes routes = Routes.plan(entries, find, source.queries(), problems::add);
+        if (!routes.isPlain() && problems.isEmpty()) {
+            // A created table must not refer to rows that its target may never get.
+            mappings.clear();
+            for (Routes.Entry entry : entries) {
+                Table table = entry.table();
+                Table whole = table.withForeignKeys(
+                        table.foreignKeys().stream().filter(routes::keepsWhole).toList());
+                mappings.addAll(Mapping.of(
+                        whole, requireNonNull(selected.get(table.name())).mapping(), problems::add));
+            }
+        }
         List<Table> tables = Stream.concat(entries.stream().map(Routes.Entry::table), routes.extraTables().stream())
                 .toList();
         Map<TableName, CapturedTable> kept = new HashMap<>(captured);
