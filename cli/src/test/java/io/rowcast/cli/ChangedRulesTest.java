@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.Scenario;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows that are already on a target follow a changed configuration. */
 class ChangedRulesTest extends Scenario {
@@ -62,6 +64,22 @@ class ChangedRulesTest extends Scenario {
         assertArrives("t", "3|south", "99|theirs");
         source().execute("INSERT INTO c VALUES (22, 2), (31, 3)");
         assertArrives("c", "30|3", "31|3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[{name: t, filter: 'id < 0'}, k]", "[{name: t, filter: 'id > 0'}]"})
+    void targetThatMissedAWholeChangeOfRoutesAndBackStillGetsItsRows(String meanwhile) {
+        add("other", Engine.SQLITE);
+        String both = "main: from: source, to: [target, other], tables: [{name: t, filter: 'id > 0'}, k]";
+        rowcast().pipes(both);
+        load(PLAIN_TABLE, "CREATE TABLE k (id integer PRIMARY KEY)");
+
+        rowcast().pipes("main: from: source, to: [other], tables: " + meanwhile);
+        load("INSERT INTO t VALUES (1, 'a')", "INSERT INTO k VALUES (1)");
+        load("INSERT INTO t VALUES (2, 'b')", "INSERT INTO k VALUES (2)");
+
+        rowcast().pipes(both);
+        assertConverges("t", "k");
     }
 
     @Test

@@ -74,7 +74,7 @@ public final class PipeRouter implements AutoCloseable {
                 throw RowcastException.broken("the columns of table " + name + " have changed since its capture began");
             }
         }
-        rulesNote = note(ids, rule -> !rule.fingerprint().isEmpty(), false);
+        rulesNote = note(ids, rule -> true, false);
         // A script that tests each target leaves audiences in the shadow that hold only for these targets.
         boolean perTarget = routes.rules().stream()
                 .anyMatch(rule ->
@@ -178,6 +178,9 @@ public final class PipeRouter implements AutoCloseable {
         }
         long start = carryOn ? old.cursor() : Math.min(batch, heldAfter(Math.max(old.cursor(), oldestCursor)));
         boolean exact = carryOn || (shadowNote.isEmpty() && old.shadow().isEmpty());
+        // A target that was away may never have run with the old rules, whose parts still wait for it.
+        long sameRulesSince =
+                old.rules().equals(rulesNote) ? old.exactSince() : Math.max(old.exactSince(), old.cursor());
         write((parts, shadow) -> {
             if (carryOn) {
                 routeExactly(start, batch, parts, shadow);
@@ -190,7 +193,7 @@ public final class PipeRouter implements AutoCloseable {
                     shadowNote,
                     batch,
                     start > old.cursor() ? start : old.floor(),
-                    exact ? old.exactSince() : batch);
+                    exact ? sameRulesSince : batch);
         });
     }
 

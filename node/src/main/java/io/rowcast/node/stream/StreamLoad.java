@@ -76,7 +76,7 @@ final class StreamLoad {
     static boolean isRerouted(StreamPlan plan, Inbox inbox, Position position, long since, TableName table) {
         Position.Filled before = position.tables().get(table);
         String routes = requireNonNull(plan.filled().get(table)).routes();
-        return before != null && (!before.routes().equals(routes) || (!routes.isEmpty() && since < inbox.exactSince()));
+        return before != null && (!before.routes().equals(routes) || since < inbox.exactSince());
     }
 
     /** Whether the table was once in step, and has since gained a source table or had one captured afresh. */
