@@ -13,7 +13,11 @@ import io.rowcast.testkit.Session;
 /** A scenario with PostgreSQL at both ends. */
 abstract class PostgresScenario extends Scenario {
     PostgresScenario() {
-        super(Product.PROGRAM, Engine.POSTGRESQL, Engine.POSTGRESQL);
+        this(Engine.POSTGRESQL);
+    }
+
+    PostgresScenario(Engine source) {
+        super(Product.PROGRAM, source, Engine.POSTGRESQL);
     }
 
     static PostgresDatabase database(Fixture fixture) {
