@@ -223,7 +223,8 @@ class RoutedStreamTest extends Scenario {
         drain();
         target().execute(
                         "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS"
-                                + " 'BEGIN SET LOCAL client_connection_check_interval = 0; PERFORM pg_advisory_xact_lock(1); RETURN NULL; END'",
+                                + " 'BEGIN SET LOCAL client_connection_check_interval = 0; SET LOCAL lock_timeout = 0;"
+                                + " PERFORM pg_advisory_xact_lock(1); RETURN NULL; END'",
                         "CREATE CONSTRAINT TRIGGER slow AFTER INSERT ON area INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION slow()");
         Session blocker = target().open();
         blocker.execute("SELECT pg_advisory_lock(1)");
