@@ -8,39 +8,58 @@ import io.rowcast.core.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The table on a target that holds each stream's position. Its SQL is the same for every engine. */
+/** The table on a target that holds each stream's position. */
 public final class PositionTable {
     public static final String NAME = "rowcast_position";
 
     private static final int FORMAT = 1;
+    private static final String CONSTRAINT_VIOLATION = "23";
     private static final String OF_STREAM = " WHERE pipe = ? AND source = ? AND target = ?";
 
     private final Connection connection;
     private final String table;
+    private final String onConflict;
 
     /** An item of the JSON list that a position stores. */
     private record Stored(TableName table, Position.Filled filled) {}
 
     /** The caller checks that the table exists. {@code table} is its name as SQL. */
     public PositionTable(Connection connection, String table) {
+        this(connection, table, " ON CONFLICT DO NOTHING");
+    }
+
+    private PositionTable(Connection connection, String table, String onConflict) {
         this.connection = connection;
         this.table = table;
+        this.onConflict = onConflict;
+    }
+
+    /** In standard SQL alone, for an engine whose transactions outlive a refused statement. */
+    public static PositionTable standard(Connection connection, String table) {
+        return new PositionTable(connection, table, "");
     }
 
     public static String createStatement(String table) {
+        return createStatement("IF NOT EXISTS " + table, "text", "text", "bigint");
+    }
+
+    /** With an engine's own types for a name in a key, for text of any length and for a 64-bit number. */
+    public static String createStatement(String table, String name, String text, String number) {
         return """
-                CREATE TABLE IF NOT EXISTS %s (
-                    pipe text NOT NULL, source text NOT NULL, target text NOT NULL,
-                    format integer NOT NULL, epoch text NOT NULL, revision bigint NOT NULL, batch bigint NOT NULL,
-                    tables text NOT NULL, loading_since bigint NOT NULL,
-                    PRIMARY KEY (pipe, source, target))""".formatted(table);
+                CREATE TABLE %1$s (
+                    pipe %2$s NOT NULL, source %2$s NOT NULL, target %2$s NOT NULL,
+                    format integer NOT NULL, epoch %2$s NOT NULL, revision %4$s NOT NULL, batch %4$s NOT NULL,
+                    tables %3$s NOT NULL, loading_since %4$s NOT NULL,
+                    PRIMARY KEY (pipe, source, target))""".formatted(table, name, text, number);
     }
 
     public Optional<Position> read(StreamId stream) throws SQLException {
@@ -68,36 +87,40 @@ public final class PositionTable {
     /** Compare-and-set. The row stays locked until the transaction ends. */
     public boolean move(StreamId stream, @Nullable Position from, Position to) throws SQLException {
         if (from == null) {
+            return insert(stream, to);
+        }
+        boolean sameTables = to.tables().equals(from.tables());
+        List<Object> values = new ArrayList<>(List.of(to.revision(), to.batch(), to.loadingSince().orElse(-1)));
+        if (!sameTables) {
+            values.add(tables(to));
+        }
+        values.addAll(List.of(stream.pipe(), stream.source(), stream.target(), FORMAT, from.epoch(), from.revision()));
+        String update = "UPDATE " + table + " SET revision = ?, batch = ?, loading_since = ?"
+                + (sameTables ? "" : ", tables = ?") + OF_STREAM + " AND format = ? AND epoch = ? AND revision = ?";
+        return Sql.update(connection, update, values.toArray()) == 1;
+    }
+
+    private boolean insert(StreamId stream, Position first) throws SQLException {
+        try {
             return 1
                     == Sql.update(
                             connection,
-                            "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                            "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)" + onConflict,
                             stream.pipe(),
                             stream.source(),
                             stream.target(),
                             FORMAT,
-                            to.epoch(),
-                            to.revision(),
-                            to.batch(),
-                            tables(to),
-                            to.loadingSince().orElse(-1));
+                            first.epoch(),
+                            first.revision(),
+                            first.batch(),
+                            tables(first),
+                            first.loadingSince().orElse(-1));
+        } catch (SQLException failure) {
+            if (onConflict.isEmpty() && String.valueOf(failure.getSQLState()).startsWith(CONSTRAINT_VIOLATION)) {
+                return false;
+            }
+            throw failure;
         }
-        return 1
-                == Sql.update(
-                        connection,
-                        "UPDATE " + table
-                                + " SET revision = ?, batch = ?, loading_since = ?, tables = coalesce(?, tables)"
-                                + OF_STREAM + " AND format = ? AND epoch = ? AND revision = ?",
-                        to.revision(),
-                        to.batch(),
-                        to.loadingSince().orElse(-1),
-                        to.tables().equals(from.tables()) ? null : tables(to),
-                        stream.pipe(),
-                        stream.source(),
-                        stream.target(),
-                        FORMAT,
-                        from.epoch(),
-                        from.revision());
     }
 
     private static String tables(Position position) {
@@ -112,7 +135,7 @@ public final class PositionTable {
         if (read(stream).isPresent()) {
             Sql.update(connection, "DELETE FROM " + table + OF_STREAM, stream.pipe(), stream.source(), stream.target());
         }
-        if (!Sql.test(connection, "SELECT EXISTS (SELECT 1 FROM " + table + ")")) {
+        if (Sql.one(connection, "SELECT count(*) FROM " + table, row -> row.getLong(1)) == 0) {
             Sql.execute(connection, "DROP TABLE " + table);
         }
     }
