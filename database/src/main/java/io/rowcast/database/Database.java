@@ -47,7 +47,8 @@ public interface Database extends AutoCloseable {
 
     /**
      * These tables, defined in any engine's terms, as this database would create them: with its own types, and with
-     * the defaults, formulas and indexes that carry over. The names and order of tables and columns stay.
+     * the defaults, formulas and indexes that carry over. The names and order of tables and columns stay, apart from
+     * the letter case of a column's name.
      */
     List<Table> adopt(List<Table> tables);
 

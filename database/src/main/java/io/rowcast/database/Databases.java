@@ -1,6 +1,7 @@
 package io.rowcast.database;
 
 import io.rowcast.core.RowcastException;
+import io.rowcast.database.jdbc.JdbcDatabase;
 import io.rowcast.database.postgresql.PostgresDatabase;
 import io.rowcast.database.sqlite.SqliteDatabase;
 
@@ -14,6 +15,8 @@ public final class Databases {
             return new PostgresDatabase(settings);
         } else if (settings.url().startsWith("jdbc:sqlite:")) {
             return new SqliteDatabase(settings);
+        } else if (JdbcDatabase.takes(settings.url())) {
+            return new JdbcDatabase(settings);
         }
         throw RowcastException.setup(
                 "link " + settings.link() + ": the url names no database engine that Rowcast knows",

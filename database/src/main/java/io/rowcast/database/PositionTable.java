@@ -90,7 +90,8 @@ public final class PositionTable {
             return insert(stream, to);
         }
         boolean sameTables = to.tables().equals(from.tables());
-        List<Object> values = new ArrayList<>(List.of(to.revision(), to.batch(), to.loadingSince().orElse(-1)));
+        List<Object> values = new ArrayList<>(
+                List.of(to.revision(), to.batch(), to.loadingSince().orElse(-1)));
         if (!sameTables) {
             values.add(tables(to));
         }

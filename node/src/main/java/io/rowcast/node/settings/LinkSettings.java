@@ -4,6 +4,7 @@ import io.rowcast.config.Location;
 import io.rowcast.config.Section;
 import io.rowcast.config.Setting;
 import io.rowcast.database.DatabaseSettings;
+import io.rowcast.database.jdbc.JdbcDatabase;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -15,8 +16,7 @@ public record LinkSettings(DatabaseSettings database, String externalId, Locatio
     private static final List<String> KEYS = List.of("url", "user", "password", "schema", "external_id");
     private static final List<String> UNSUPPORTED =
             List.of("delimiter", "charset", "archive", "keep", "topic_prefix", "properties", "format");
-    private static final Pattern OTHER_KIND =
-            Pattern.compile("(jdbc:(mariadb|mysql|h2|oracle|sqlserver)|file|https?|ldaps?|kafka):");
+    private static final Pattern OTHER_KIND = Pattern.compile("(jdbc:(mariadb|mysql)|file|https?|ldaps?|kafka):");
     private static final Pattern USER_BEFORE_HOST = Pattern.compile("jdbc:postgresql://[^/?]*@");
     private static final String POSTGRESQL =
             "write jdbc:postgresql://HOST:PORT/DATABASE, and give `user` and `password` as keys of their own";
@@ -40,6 +40,9 @@ public record LinkSettings(DatabaseSettings database, String externalId, Locatio
     /** Shows no more of the URL than a scheme that it knows, since the rest may hold a password. */
     private static void check(Setting setting, String subject) {
         String url = setting.name().strip();
+        if (JdbcDatabase.takes(url)) {
+            return;
+        }
         Matcher otherKind = OTHER_KIND.matcher(url);
         if (USER_BEFORE_HOST.matcher(url).lookingAt()) {
             setting.refuse(subject + " has a user before its host, which JDBC does not allow", POSTGRESQL);

@@ -66,6 +66,16 @@ final class Workload {
         }
     }
 
+    /** Creates the same tables on a target that defers nothing. A table with no key gets no reference there. */
+    static void createUndeferredOn(Fixture target) {
+        for (Shape shape : SHAPES) {
+            String definition = shape.definition().contains("PRIMARY KEY")
+                    ? shape.definition()
+                    : shape.definition().replaceAll(" REFERENCES [^,]*", "");
+            target.execute("CREATE TABLE " + shape.name() + " (" + definition + ")");
+        }
+    }
+
     List<String> tables() {
         return SHAPES.stream().map(Shape::name).toList();
     }

@@ -1,0 +1,185 @@
+package io.rowcast.database.jdbc;
+
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.database.ChangeLog;
+import io.rowcast.database.Database;
+import io.rowcast.database.DatabaseSettings;
+import io.rowcast.database.TargetSession;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Any database that has a JDBC driver. An H2 file that does not exist has no tables, and the first write creates it. */
+public final class JdbcDatabase implements Database {
+    static final String ENGINE = "jdbc";
+
+    /** Leaves out the misspelt URLs of the engines that have a package of their own. */
+    private static final Pattern URL = Pattern.compile("jdbc:(?!(?i:postgres|sqlite|mariadb|mysql))[\\w-]+:");
+
+    private final String link;
+    private final JdbcErrors errors;
+    private final Connections connections;
+
+    public JdbcDatabase(DatabaseSettings settings) {
+        this.link = settings.link();
+        this.errors = new JdbcErrors(settings);
+        this.connections = new Connections(settings, errors);
+    }
+
+    public static boolean takes(String url) {
+        return URL.matcher(url).lookingAt();
+    }
+
+    @Override
+    public String engine() {
+        return ENGINE;
+    }
+
+    @Override
+    public String catalog() {
+        return connections.dialect().catalog();
+    }
+
+    @Override
+    public List<TableName> tableNames() {
+        Dialect dialect = connections.dialect();
+        return connections.read(connection -> new Catalog(connection, dialect).tableNames());
+    }
+
+    @Override
+    public String schema() {
+        return connections.dialect().schema();
+    }
+
+    @Override
+    public TableName localName(TableName name) {
+        Dialect dialect = connections.dialect();
+        return dialect.name(dialect.fold(name.schema()), dialect.fold(name.name()));
+    }
+
+    @Override
+    public Map<TableName, Table> describe(Collection<TableName> names) {
+        Dialect dialect = connections.dialect();
+        return connections.read(connection -> {
+            Catalog catalog = new Catalog(connection, dialect);
+            Map<TableName, Table> tables = new LinkedHashMap<>();
+            for (TableName name : names) {
+                if (catalog.has(name)) {
+                    tables.put(name, catalog.table(name));
+                }
+            }
+            return tables;
+        });
+    }
+
+    @Override
+    public List<Problem> checkSource(List<Table> tables) {
+        return List.of(new Problem(
+                "link " + link + ": changes cannot be captured from this database, since standard SQL has no"
+                        + " triggers or log that give them in commit order",
+                "use it as a target, and capture from an engine that Rowcast has its own support for"));
+    }
+
+    @Override
+    public List<String> sourceNotes(List<Table> tables) {
+        return List.of();
+    }
+
+    @Override
+    public List<String> captureStatements(List<Table> tables) {
+        return List.of();
+    }
+
+    @Override
+    public ChangeLog openChangeLog() {
+        throw RowcastException.setup(checkSource(List.of()));
+    }
+
+    @Override
+    public ChangeLog.Held held(@Nullable String checkpoint) {
+        return ChangeLog.Held.NOTHING;
+    }
+
+    @Override
+    public List<Problem> checkTarget(List<Table> existing, List<Table> missing) {
+        Dialect dialect = connections.dialect();
+        return connections.read(connection -> {
+            List<Problem> problems = new ArrayList<>();
+            if (!connection.getMetaData().supportsTransactions()
+                    || !connection.getMetaData().supportsSavepoints()) {
+                problems.add(problem(
+                        "the database or its driver has no transactions with savepoints", "use another target"));
+            }
+            if (connection.getMetaData().isReadOnly()) {
+                problems.add(problem("the database is read-only", "open it for writing"));
+            }
+            Durability.check(link, connection, dialect).ifPresent(problems::add);
+            for (String schema : missing.stream()
+                    .map(table -> table.name().schema())
+                    .distinct()
+                    .toList()) {
+                if (!schema.isEmpty() && !Catalog.schema(connection, schema).equals(Optional.of(schema))) {
+                    problems.add(
+                            problem("there is no schema " + schema, "create it, or name another table with `into`"));
+                }
+            }
+            existing.stream()
+                    .flatMap(table -> table.foreignKeys().stream())
+                    .filter(key -> key.timing() == ForeignKey.Timing.DEFERRED)
+                    .forEach(key -> problems.add(problem(
+                            "foreign key " + key.name() + " of table " + key.child() + " is checked only at commit",
+                            "make it INITIALLY IMMEDIATE, so that a refused row can be named")));
+            return problems;
+        });
+    }
+
+    private Problem problem(String what, String fix) {
+        return new Problem("link " + link + ": " + what, fix);
+    }
+
+    @Override
+    public List<Table> adopt(List<Table> tables) {
+        Dialect dialect = connections.dialect();
+        Adoption adoption =
+                new Adoption(dialect, connections.read(connection -> new Declarations(connection, dialect)));
+        return tables.stream().map(adoption::adopt).toList();
+    }
+
+    @Override
+    public List<String> createStatements(List<Table> adopted) {
+        return adopted.stream()
+                .flatMap(table -> Adoption.statements(table, connections.dialect()).stream())
+                .toList();
+    }
+
+    @Override
+    public Queries queries() {
+        return (sql, parameters) -> new JdbcQuery(connections, connections.dialect(), errors, sql, parameters);
+    }
+
+    @Override
+    public RowReader openReader() {
+        return openTarget();
+    }
+
+    @Override
+    public TargetSession openTarget() {
+        return new JdbcTarget(connections, errors);
+    }
+
+    @Override
+    public void close() {
+        connections.close();
+    }
+}
