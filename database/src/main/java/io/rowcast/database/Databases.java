@@ -2,6 +2,7 @@ package io.rowcast.database;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.database.jdbc.JdbcDatabase;
+import io.rowcast.database.mariadb.MariaDatabase;
 import io.rowcast.database.postgresql.PostgresDatabase;
 import io.rowcast.database.sqlite.SqliteDatabase;
 
@@ -15,6 +16,8 @@ public final class Databases {
             return new PostgresDatabase(settings);
         } else if (settings.url().startsWith("jdbc:sqlite:")) {
             return new SqliteDatabase(settings);
+        } else if (settings.url().matches("(?s)jdbc:(mariadb|mysql):.*")) {
+            return new MariaDatabase(settings);
         } else if (JdbcDatabase.takes(settings.url())) {
             return new JdbcDatabase(settings);
         }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 public interface Engine {
     Engine POSTGRESQL =
             (link, folder) -> new PostgresFixture(link, PostgresServer.shared().createDatabase());
+    Engine MARIADB = (link, folder) -> new MariaFixture(link, MariaServer.shared(), folder);
     Engine SQLITE = (link, folder) -> new SqliteFixture(link, folder.resolve(link + ".db"));
 
     Fixture create(String link, Path folder);

@@ -52,7 +52,7 @@ public final class PostgresServer implements AutoCloseable {
                 "timezone", "Asia/Kolkata"));
     }
 
-    private static int freePort() {
+    static int freePort() {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         } catch (IOException failure) {

@@ -9,21 +9,32 @@ import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 
 /** One connection of an application, through the database's own driver. Transactions are begun and ended in SQL. */
 public final class Session implements AutoCloseable {
     private final Connection connection;
+    private final UnaryOperator<String> dialect;
 
     /** A statement that the database refused. */
     public static final class Refused extends RuntimeException {
         private static final long serialVersionUID = 1;
 
         Refused(String sql, SQLException cause) {
-            super(cause.getMessage() + "\nin: " + sql, cause);
+            super(
+                    (String.valueOf(cause.getSQLState()).startsWith("23") ? "constraint: " : "") + cause.getMessage()
+                            + "\nin: " + sql,
+                    cause);
         }
     }
 
     Session(Callable<Connection> connect) {
+        this(connect, UnaryOperator.identity());
+    }
+
+    /** {@code dialect} respells the statements that the engine does not take as the cases write them. */
+    Session(Callable<Connection> connect, UnaryOperator<String> dialect) {
+        this.dialect = dialect;
         try {
             connection = connect.call();
         } catch (Exception failure) {
@@ -39,7 +50,7 @@ public final class Session implements AutoCloseable {
         for (String sql : statements) {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
-                statement.execute(sql);
+                statement.execute(dialect.apply(sql));
             } catch (SQLException failure) {
                 throw new Refused(sql, failure);
             }

@@ -1,13 +1,18 @@
 package io.rowcast.core.type;
 
 /**
- * Text without NUL characters.
+ * Text.
  *
  * @param maxLength in characters, or 0 if there is no limit
  * @param padded whether it is CHAR(n), whose trailing spaces are padding and no part of the decoded value
+ * @param holdsNul whether it may hold NUL characters
  */
-public record TextType(int maxLength, boolean padded) implements ColumnType {
+public record TextType(int maxLength, boolean padded, boolean holdsNul) implements ColumnType {
     public static final TextType UNLIMITED = new TextType(0, false);
+
+    public TextType(int maxLength, boolean padded) {
+        this(maxLength, padded, false);
+    }
 
     @Override
     public Object decode(String text) {
@@ -21,7 +26,7 @@ public record TextType(int maxLength, boolean padded) implements ColumnType {
     @Override
     public String encode(Object value) {
         String text = Values.text(value);
-        if (text.indexOf('\0') >= 0) {
+        if (!holdsNul && text.indexOf('\0') >= 0) {
             throw new InvalidValueException("text that holds a NUL character");
         }
         if (maxLength == 0) {
@@ -36,7 +41,7 @@ public record TextType(int maxLength, boolean padded) implements ColumnType {
 
     @Override
     public boolean takesUnchanged(ColumnType source) {
-        if (source instanceof TextType other && !padded && !other.padded) {
+        if (source instanceof TextType other && !padded && !other.padded && (holdsNul || !other.holdsNul)) {
             return maxLength == 0 || (other.maxLength != 0 && other.maxLength <= maxLength);
         }
         return equals(source);

@@ -16,8 +16,8 @@ public record LinkSettings(DatabaseSettings database, String externalId, Locatio
     private static final List<String> KEYS = List.of("url", "user", "password", "schema", "external_id");
     private static final List<String> UNSUPPORTED =
             List.of("delimiter", "charset", "archive", "keep", "topic_prefix", "properties", "format");
-    private static final Pattern OTHER_KIND = Pattern.compile("(jdbc:(mariadb|mysql)|file|https?|ldaps?|kafka):");
-    private static final Pattern USER_BEFORE_HOST = Pattern.compile("jdbc:postgresql://[^/?]*@");
+    private static final Pattern OTHER_KIND = Pattern.compile("(file|https?|ldaps?|kafka):");
+    private static final Pattern USER_BEFORE_HOST = Pattern.compile("jdbc:(postgresql|mariadb|mysql)://[^/?]*@");
     private static final String POSTGRESQL =
             "write jdbc:postgresql://HOST:PORT/DATABASE, and give `user` and `password` as keys of their own";
     private static final String EITHER = "write jdbc:postgresql://HOST:PORT/DATABASE or jdbc:sqlite:FILE";
@@ -45,10 +45,10 @@ public record LinkSettings(DatabaseSettings database, String externalId, Locatio
         }
         Matcher otherKind = OTHER_KIND.matcher(url);
         if (USER_BEFORE_HOST.matcher(url).lookingAt()) {
-            setting.refuse(subject + " has a user before its host, which JDBC does not allow", POSTGRESQL);
+            setting.refuse(subject + " has a user before its host, which JDBC does not allow", POSTGRESQL.replace("postgresql", url.split(":", -1)[1]));
         } else if (otherKind.lookingAt()) {
             setting.refuseUnsupported(subject + " begins with " + otherKind.group() + ", which", EITHER);
-        } else if (!url.startsWith("jdbc:postgresql:") && !url.startsWith("jdbc:sqlite:")) {
+        } else if (!url.matches("(?s)jdbc:(postgresql|sqlite|mariadb|mysql):.*")) {
             Matcher scheme = Pattern.compile("jdbc:\\w+:").matcher(url);
             String found = scheme.lookingAt() ? scheme.group() + ", which is " : "";
             setting.refuse(

@@ -1,0 +1,167 @@
+package io.rowcast.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rowcast.testkit.Engine;
+import io.rowcast.testkit.MariaFixture;
+import io.rowcast.testkit.MariaServer;
+import io.rowcast.testkit.Scenario;
+import io.rowcast.testkit.Session;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What only a MariaDB source does. The target is SQLite where only its rows matter. */
+class MariaSourceTest extends Scenario {
+    private static final String CASCADE = " ON DELETE CASCADE ON UPDATE CASCADE";
+
+    MariaSourceTest() {
+        super(Product.PROGRAM, Engine.MARIADB, Engine.SQLITE);
+    }
+
+    /** The target gets the tables without their references, so only derived changes can put it right. */
+    private void create(String... tables) {
+        source().execute(tables);
+        for (String table : tables) {
+            target().execute(table.replaceAll(" REFERENCES \\w+ \\(\\w+\\)[A-Z ]*", ""));
+        }
+    }
+
+    @Test
+    void rowThatSeveralCascadesReachChangesOnce() {
+        create(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (id integer PRIMARY KEY, p integer REFERENCES p (id)" + CASCADE + ")",
+                "CREATE TABLE k (one integer REFERENCES p (id) ON DELETE SET NULL ON UPDATE CASCADE,"
+                        + " two integer REFERENCES p (id) ON DELETE SET NULL ON UPDATE CASCADE, c integer REFERENCES c (id)"
+                        + CASCADE + ")");
+        load(
+                "INSERT INTO p VALUES (1), (2)",
+                "INSERT INTO c VALUES (10, 1), (20, 2)",
+                "INSERT INTO k VALUES (1, 1, 10), (1, 1, 20), (1, 1, 20), (1, 2, 20), (2, 1, NULL), (NULL, 1, 10)");
+        source().execute("UPDATE p SET id = 3 WHERE id = 1");
+        assertConverges("p", "c", "k");
+        source().execute("DELETE FROM p WHERE id IN (SELECT p FROM c WHERE id = 10)");
+        assertConverges("p", "c", "k");
+        assertThat(target().count("k")).isEqualTo(4);
+    }
+
+    @Test
+    void cascadeDownATreeIsDerivedThoughTheTreeIsNotCaptured() {
+        create(
+                "CREATE TABLE e (id integer PRIMARY KEY, boss integer REFERENCES e (id) ON DELETE CASCADE)",
+                "CREATE TABLE note (e integer REFERENCES e (id) ON DELETE CASCADE)");
+        pipe("tables: [note]");
+        load(
+                "INSERT INTO e VALUES (1, 1), (2, 1), (3, 2), (4, 3), (5, NULL)",
+                "INSERT INTO note VALUES (1), (4), (4), (5)");
+        source().execute("DELETE FROM e WHERE id = 1");
+        assertArrives("note", "5");
+    }
+
+    @Test
+    void writesThatIgnoreSkipsAndCascadesThatNeverRanDoNotArrive() {
+        create(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (id integer PRIMARY KEY, p integer REFERENCES p (id)" + CASCADE + ")",
+                "CREATE TABLE pin (p integer REFERENCES p (id))",
+                "CREATE TABLE k (a integer UNIQUE, b integer)");
+        load(
+                "INSERT INTO p VALUES (1), (2), (3), (4)",
+                "INSERT INTO c VALUES (10, 1), (20, 2), (30, 3), (40, 4)",
+                "INSERT INTO pin VALUES (1)",
+                "INSERT INTO k VALUES (1, 0), (2, 0), (NULL, 5)");
+        source().execute(
+                        "DELETE IGNORE FROM p WHERE id = 1",
+                        "UPDATE IGNORE p SET id = 3 WHERE id = 2",
+                        "UPDATE IGNORE pin SET p = 9",
+                        "UPDATE IGNORE k SET a = 2",
+                        "REPLACE INTO p VALUES (4)",
+                        "SET foreign_key_checks = 0",
+                        "DELETE FROM p WHERE id = 3");
+        assertArrives("c", "10|1", "20|2", "30|3");
+        assertEqual(target(), "p", "pin", "k");
+    }
+
+    @Test
+    void keyThatChangesOnlyInCaseCascades() {
+        source().execute(
+                        "CREATE TABLE p (id varchar(9) PRIMARY KEY) COLLATE latin1_swedish_ci",
+                        "CREATE TABLE c (id integer PRIMARY KEY, p varchar(9) REFERENCES p (id)" + CASCADE
+                                + ") COLLATE latin1_swedish_ci");
+        target().execute("CREATE TABLE c (id integer PRIMARY KEY, p text)");
+        load("INSERT INTO p VALUES ('k')", "INSERT INTO c VALUES (1, 'k')");
+        source().execute("UPDATE p SET id = 'K'");
+        assertArrives("c", "1|K");
+        target().assertHolds("p", "K");
+    }
+
+    @Test
+    void cascadeThatCannotBeDerivedAndATableWithoutTransactionsAreRefusedByName() {
+        source().execute(
+                        "CREATE TABLE p (code integer, KEY (code))",
+                        "CREATE TABLE loose (a integer) ENGINE = MyISAM",
+                        "CREATE TABLE c (code integer, CONSTRAINT to_many FOREIGN KEY (code) REFERENCES p (code) ON DELETE CASCADE)");
+        assertThat(rowcast().command("check").assertExit(2).printed())
+                .contains("constraint to_many", "loose uses MyISAM");
+    }
+
+    @Test
+    void missingPrivilegeIsNamed() {
+        source().execute(PLAIN_TABLE);
+        MariaServer.shared()
+                .administer("REVOKE TRIGGER ON %1$s.* FROM %1$s".formatted(((MariaFixture) source()).name()));
+        assertThat(rowcast().command("check").assertExit(2).printed())
+                .contains("lacks TRIGGER on table t", "GRANT TRIGGER");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"DO 1", "INSERT INTO t VALUES (1, 'again')"})
+    void truncateIsABreak(String afterwards) {
+        loadPlainTable();
+        source().execute("TRUNCATE t", afterwards);
+        assertBreaks();
+    }
+
+    @Test
+    void droppedColumnOrChildLetsTheApplicationWriteOn() {
+        source().execute(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t (id)" + CASCADE + ")");
+        load("INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+        source().execute(
+                        "ALTER TABLE t DROP v",
+                        "DROP TABLE c",
+                        "INSERT INTO t VALUES (3)",
+                        "UPDATE t SET id = 4 WHERE id = 1",
+                        "DELETE FROM t WHERE id = 2");
+        source().assertHolds("t", "3", "4");
+        assertThat(rowcast().runOnce().status()).isNotZero();
+        target().assertHolds("t", "1|a", "2|b");
+    }
+
+    @Test
+    void changeWithALowerIdThatCommitsLaterArrives() {
+        loadPlainTable();
+        Session slow = source().open();
+        slow.execute("BEGIN", "INSERT INTO t VALUES (3, 'slow')");
+        source().execute("INSERT INTO t VALUES (4, 'quick')");
+        assertArrives("t", "1|a", "2|b", "4|quick");
+        slow.execute("COMMIT");
+        assertConverges("t");
+    }
+
+    @Test
+    void instantsInTheHourThatRepeatsStayApart() {
+        load(
+                "CREATE TABLE w (id integer PRIMARY KEY, at timestamp NULL)",
+                "INSERT INTO w VALUES (1, '2024-10-27 00:30:00'), (2, '2024-10-27 01:30:00')");
+        source().openAwkwardly().execute("UPDATE w SET id = id + 2");
+        assertArrives("w", "3|2024-10-27 00:30:00+00:00", "4|2024-10-27 01:30:00+00:00");
+    }
+
+    @Test
+    void writeTooLargeToRecordGoesOnAndIsABreak() {
+        load("CREATE TABLE w (id integer PRIMARY KEY, a longtext, b longtext)");
+        source().execute("INSERT INTO w VALUES (1, repeat('a', 9000000), repeat('b', 9000000))");
+        assertStops("break in continuity", "max_allowed_packet");
+    }
+}

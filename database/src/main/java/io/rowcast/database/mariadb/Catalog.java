@@ -1,0 +1,205 @@
+package io.rowcast.database.mariadb;
+
+import io.rowcast.core.Column;
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Index;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the definitions of the tables in a link's database. */
+final class Catalog {
+    private static final Pattern QUOTED = Pattern.compile("(?s)'(.*)'");
+
+    private final Server server;
+    private final Connection connection;
+
+    Catalog(Server server, Connection connection) {
+        this.server = server;
+        this.connection = connection;
+    }
+
+    /** The storage engine of each of the user's tables. */
+    Map<TableName, String> engines() throws SQLException {
+        Map<TableName, String> engines = new LinkedHashMap<>();
+        Sql.list(connection, """
+                SELECT table_name, CASE table_type WHEN 'BASE TABLE' THEN coalesce(engine, '') ELSE 'system versioning' END
+                FROM information_schema.tables
+                WHERE table_schema = database() AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 1""", row -> Map.entry(row.getString(1), row.getString(2))).stream()
+                .filter(table -> !table.getKey().startsWith("rowcast_"))
+                .forEach(table -> engines.put(TableName.of(table.getKey()), table.getValue()));
+        return engines;
+    }
+
+    /** Every table. The catalog compares names without regard to case, so they are matched here instead. */
+    Map<TableName, Table> tables() throws SQLException {
+        Map<String, List<Column>> columns = byTable("""
+                SELECT table_name, column_name, column_type, collation_name, is_nullable, extra, column_default,
+                       generation_expression
+                FROM information_schema.columns WHERE table_schema = database() ORDER BY ordinal_position""", this::column);
+        Map<String, List<IndexPart>> indexes = byTable(
+                """
+                SELECT table_name, index_name, non_unique, coalesce(column_name, ''), index_type, sub_part IS NOT NULL
+                FROM information_schema.statistics WHERE table_schema = database() ORDER BY index_name, seq_in_index""",
+                row -> new IndexPart(
+                        row.getString(2), !row.getBoolean(3), row.getString(4), row.getString(5), row.getBoolean(6)));
+        Map<TableName, List<ForeignKey>> keys =
+                foreignKeys().stream().collect(Collectors.groupingBy(ForeignKey::child));
+        Map<TableName, Table> tables = new LinkedHashMap<>();
+        for (TableName name : engines().keySet()) {
+            List<Index> all = indexes(indexes.getOrDefault(name.name(), List.of()));
+            if (columns.containsKey(name.name())) {
+                tables.put(
+                        name,
+                        new Table(
+                                name,
+                                MariaDatabase.ENGINE,
+                                columns.get(name.name()),
+                                all.stream()
+                                        .filter(Catalog::isPrimary)
+                                        .flatMap(index -> index.columns().stream())
+                                        .toList(),
+                                all.stream().filter(index -> !isPrimary(index)).toList(),
+                                keys.getOrDefault(name, List.of())));
+            }
+        }
+        return tables;
+    }
+
+    private record IndexPart(String index, boolean unique, String column, String method, boolean prefix) {}
+
+    private static boolean isPrimary(Index index) {
+        return index.name().equals("PRIMARY");
+    }
+
+    /** An index on the start of long values is none that another engine could make on the whole of them. */
+    private static List<Index> indexes(List<IndexPart> parts) {
+        return parts.stream()
+                .collect(Collectors.groupingBy(IndexPart::index, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .filter(index -> index.stream()
+                        .allMatch(part -> !part.column().isEmpty()
+                                && part.method().matches("BTREE|HASH")
+                                && (part.unique() || !part.prefix())))
+                .map(index -> new Index(
+                        index.get(0).index(),
+                        index.get(0).unique(),
+                        index.stream().map(IndexPart::column).toList(),
+                        null))
+                .toList();
+    }
+
+    private Column column(ResultSet row) throws SQLException {
+        String collation = row.getString(4);
+        String declared = row.getString(3).replaceFirst(" /\\*[^']*\\*/$", "")
+                + (collation == null ? "" : " COLLATE " + collation);
+        String extra = row.getString(6);
+        boolean computed = extra.contains("STORED GENERATED") || extra.contains("VIRTUAL GENERATED");
+        return new Column(
+                row.getString(2),
+                Declared.of(declared).type(),
+                declared,
+                row.getString(5).equals("YES"),
+                computed
+                        ? Column.Origin.COMPUTED
+                        : extra.contains("auto_increment") ? Column.Origin.COUNTER : Column.Origin.PLAIN,
+                computed ? row.getString(8) : standardDefault(row.getString(7), extra));
+    }
+
+    /** MariaDB gives a default as SQL with backslash escapes; MySQL gives a constant bare. */
+    private @Nullable String standardDefault(@Nullable String given, String extra) {
+        if (given == null || (server.isMariadb() && given.equals("NULL"))) {
+            return null;
+        } else if (given.matches("(?i)current_timestamp(\\(\\d?\\))?")) {
+            return "CURRENT_TIMESTAMP";
+        } else if (!server.isMariadb()) {
+            return extra.contains("DEFAULT_GENERATED") || given.matches("b'[01]+'|0x\\p{XDigit}+")
+                    ? given
+                    : Codec.quoted(given);
+        }
+        Matcher quoted = QUOTED.matcher(given);
+        return quoted.matches() ? Codec.quoted(Declared.unescape(quoted.group(1))) : given;
+    }
+
+    List<ForeignKey> foreignKeys() throws SQLException {
+        Map<String, List<List<String>>> parts = byTable(
+                """
+                SELECT table_name, constraint_name, column_name, referenced_table_name, referenced_column_name,
+                       CASE referenced_table_schema WHEN database() THEN '' ELSE referenced_table_schema END
+                FROM information_schema.key_column_usage
+                WHERE table_schema = database() AND referenced_table_name IS NOT NULL ORDER BY ordinal_position""",
+                row -> List.of(
+                        row.getString(2), row.getString(3), row.getString(4), row.getString(5), row.getString(6)));
+        return Sql.list(connection, """
+                        SELECT table_name, constraint_name, delete_rule, update_rule FROM information_schema.referential_constraints
+                        WHERE constraint_schema = database() ORDER BY 1, 2""", row -> foreignKey(row, parts.getOrDefault(row.getString(1), List.of())))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private static Optional<ForeignKey> foreignKey(ResultSet row, List<List<String>> ofTable) throws SQLException {
+        String name = row.getString(2);
+        List<List<String>> parts =
+                ofTable.stream().filter(part -> part.get(0).equals(name)).toList();
+        return parts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ForeignKey(
+                        name,
+                        TableName.of(row.getString(1)),
+                        parts.stream().map(part -> part.get(1)).toList(),
+                        new TableName(parts.get(0).get(4), parts.get(0).get(2)),
+                        parts.stream().map(part -> part.get(3)).toList(),
+                        action(row.getString(3)),
+                        action(row.getString(4)),
+                        ForeignKey.Timing.IMMEDIATE));
+    }
+
+    /** InnoDB has one way to refuse, under three names. */
+    private static ForeignKey.Action action(String rule) {
+        return switch (rule) {
+            case "CASCADE" -> ForeignKey.Action.CASCADE;
+            case "SET NULL" -> ForeignKey.Action.SET_NULL;
+            default -> ForeignKey.Action.NO_ACTION;
+        };
+    }
+
+    /** A trigger. {@code moment} is as in {@code BEFORE DELETE}. */
+    record Trigger(String name, TableName table, String moment, String created) {
+        boolean isOwn() {
+            return name.startsWith("rowcast_");
+        }
+    }
+
+    /** The triggers, in the order in which they fire. */
+    List<Trigger> triggers() throws SQLException {
+        return Sql.list(
+                connection,
+                """
+                SELECT trigger_name, event_object_table, concat(action_timing, ' ', event_manipulation), concat('', created)
+                FROM information_schema.triggers WHERE trigger_schema = database() ORDER BY action_order, 1""",
+                row -> new Trigger(
+                        row.getString(1),
+                        TableName.of(row.getString(2)),
+                        row.getString(3),
+                        String.valueOf(row.getString(4))));
+    }
+
+    private <T> Map<String, List<T>> byTable(String sql, Sql.Mapper<T> mapper) throws SQLException {
+        return Sql.list(connection, sql, row -> Map.entry(row.getString(1), mapper.map(row))).stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    }
+}

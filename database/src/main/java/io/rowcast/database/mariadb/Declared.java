@@ -1,0 +1,90 @@
+package io.rowcast.database.mariadb;
+
+import io.rowcast.core.type.BinaryType;
+import io.rowcast.core.type.BooleanType;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.DecimalType;
+import io.rowcast.core.type.FloatType;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.OpaqueType;
+import io.rowcast.core.type.TemporalType;
+import io.rowcast.core.type.TextType;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A column's declared type, taken apart.
+ *
+ * @param word the type's name, such as {@code varchar}
+ * @param size the first number in brackets, or 0
+ * @param scale the second number in brackets, or -1
+ * @param collation empty unless it holds text
+ * @param members those of an ENUM or SET
+ */
+record Declared(String word, int size, int scale, boolean unsigned, String collation, List<String> members) {
+    private static final Pattern START = Pattern.compile("(\\w*)(?:\\((\\d+)(?:,(\\d+))?\\))?");
+    private static final Pattern COLLATION = Pattern.compile(" COLLATE (\\w+)$");
+    private static final Pattern MEMBER = Pattern.compile("'((?:[^']++|'')*+)'");
+
+    static Declared of(String declared) {
+        Matcher start = START.matcher(declared);
+        Matcher collation = COLLATION.matcher(declared);
+        if (!start.lookingAt()) {
+            throw new IllegalArgumentException(declared);
+        }
+        return new Declared(
+                start.group(1),
+                start.group(2) == null ? 0 : Integer.parseInt(start.group(2)),
+                start.group(3) == null ? -1 : Integer.parseInt(start.group(3)),
+                declared.contains(" unsigned"),
+                collation.find() ? collation.group(1) : "",
+                MEMBER.matcher(declared)
+                        .results()
+                        .map(member -> unescape(member.group(1)))
+                        .toList());
+    }
+
+    /** The catalog writes text with backslash escapes, whatever the session's mode. */
+    static String unescape(String quoted) {
+        return Pattern.compile("(?s)''|\\\\(.)")
+                .matcher(quoted)
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        switch (Objects.requireNonNullElse(found.group(1), "'")) {
+                            case "0" -> "\0";
+                            case "n" -> "\n";
+                            case "r" -> "\r";
+                            case "Z" -> "\032";
+                            default -> found.group().substring(1);
+                        }));
+    }
+
+    /** Whether an index can hold only the start of its values. */
+    boolean isLong() {
+        return word.endsWith("text") || word.endsWith("blob") || word.equals("json");
+    }
+
+    ColumnType type() {
+        return switch (word) {
+            case "tinyint", "year" -> new IntegerType(Short.SIZE);
+            case "smallint" -> new IntegerType(unsigned ? Integer.SIZE : Short.SIZE);
+            case "mediumint" -> new IntegerType(Integer.SIZE);
+            case "int", "integer" -> new IntegerType(unsigned ? Long.SIZE : Integer.SIZE);
+            case "bigint" -> unsigned ? new DecimalType(20, 0) : new IntegerType(Long.SIZE);
+            case "decimal" -> new DecimalType(size, Math.max(0, scale));
+            case "float" -> new FloatType(Float.SIZE);
+            case "double" -> new FloatType(Double.SIZE);
+            case "bit" -> size == 1 ? new BooleanType() : new OpaqueType("bit(" + size + ")");
+            case "char" -> new TextType(size, true, true);
+            case "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set" ->
+                new TextType(size, false, true);
+            case "date" -> TemporalType.DATE;
+            case "time" -> new TemporalType(TemporalType.Kind.TIME, size);
+            case "datetime" -> new TemporalType(TemporalType.Kind.TIMESTAMP, size);
+            case "timestamp" -> new TemporalType(TemporalType.Kind.INSTANT, size);
+            case "json", "uuid", "inet4", "inet6" -> new OpaqueType(word);
+            default -> new BinaryType();
+        };
+    }
+}

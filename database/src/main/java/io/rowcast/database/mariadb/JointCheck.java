@@ -1,0 +1,103 @@
+package io.rowcast.database.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.ForeignKey;
+import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Table;
+import io.rowcast.database.RefusedException;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Checks foreign keys after a step rather than after each row, as InnoDB does. That is the only way to move a key
+ * together with its references, or to write rows that refer to one another. The server's checks are off for that step
+ * alone; then every value that it took from a parent or gave to a child is looked up, under locks.
+ */
+final class JointCheck {
+    private final Writes writes;
+    private final List<ForeignKey> keys;
+    private final Map<ForeignKey, Set<String>> doubts = new LinkedHashMap<>();
+
+    /** {@code keys} are all those of the database. */
+    JointCheck(Writes writes, List<ForeignKey> keys) {
+        this.writes = writes;
+        this.keys = keys;
+    }
+
+    /** Notes the referenced values of rows that are about to change or go. The conditions are on the alias {@code t}. */
+    void leaving(Table table, List<String> conditions) {
+        keys.stream()
+                .filter(key -> key.parent().equals(table.name()))
+                .forEach(key -> note(key, table, key.parentColumns(), conditions));
+    }
+
+    /** Notes the references of rows that have just been written. */
+    void written(Table table, List<String> conditions) {
+        keys.stream()
+                .filter(key -> key.child().equals(table.name()))
+                .forEach(key -> note(key, table, key.columns(), conditions));
+    }
+
+    private void note(ForeignKey key, Table table, List<String> names, List<String> conditions) {
+        Set<String> noted = doubts.computeIfAbsent(key, unused -> new LinkedHashSet<>());
+        if (conditions.contains("TRUE")) {
+            noted.add("TRUE");
+            return;
+        }
+        List<Codec> codecs = Codec.of(names.stream().map(table::column).toList());
+        RowBuilder builder = new RowBuilder();
+        writes.inRuns(
+                conditions.iterator(),
+                run -> writes.query(
+                                "SELECT DISTINCT %s FROM %s t WHERE %s FOR UPDATE"
+                                        .formatted(
+                                                Codec.selection(codecs, "t"),
+                                                Server.sql(table.name()),
+                                                String.join(" OR ", run)),
+                                row -> Codec.read(codecs, row, 1, builder).fields())
+                        .forEach(values -> noted.add(IntStream.range(0, names.size())
+                                .mapToObj(i -> Server.of("t", key.columns().get(i)) + " = "
+                                        + codecs.get(i).literal(values.text(i)))
+                                .collect(joining(" AND ")))));
+    }
+
+    /** Runs the step, which says what it touches by {@link #leaving} and {@link #written}. */
+    void run(Runnable step) {
+        writes.execute("SET foreign_key_checks = 0");
+        try {
+            step.run();
+        } finally {
+            writes.execute("SET foreign_key_checks = 1");
+        }
+        doubts.forEach((key, noted) -> writes.inRuns(noted.iterator(), run -> {
+            String orphans = "SELECT 1 FROM %s t WHERE (%s) AND %s LIMIT 1 LOCK IN SHARE MODE"
+                    .formatted(Server.sql(key.child()), String.join(" OR ", run), isOrphan(key));
+            if (!writes.query(orphans, row -> true).isEmpty()) {
+                throw new RefusedException(
+                        RefusedException.Rule.FOREIGN_KEY,
+                        "foreign key " + key.name() + " of table " + key.child() + " finds no row in " + key.parent());
+            }
+        }));
+    }
+
+    /** The condition on the alias {@code t} that it refers to no parent. */
+    static String isOrphan(ForeignKey key) {
+        return key.columns().stream()
+                        .map(name -> Server.of("t", name) + " IS NOT NULL AND ")
+                        .collect(joining())
+                + "NOT EXISTS (SELECT 1 FROM %s p WHERE %s LOCK IN SHARE MODE)"
+                        .formatted(Server.sql(key.parent()), refers(key, "t", "p"));
+    }
+
+    static String refers(ForeignKey key, String child, String parent) {
+        return IntStream.range(0, key.columns().size())
+                .mapToObj(i -> Server.of(child, key.columns().get(i)) + " = "
+                        + Server.of(parent, key.parentColumns().get(i)))
+                .collect(joining(" AND "));
+    }
+}

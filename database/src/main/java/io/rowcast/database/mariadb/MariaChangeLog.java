@@ -1,0 +1,220 @@
+package io.rowcast.database.mariadb;
+
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.ChangeLog;
+import io.rowcast.database.Json;
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A source's triggers and change table. Its connection holds the named lock that makes it the only one. */
+final class MariaChangeLog implements ChangeLog {
+    private static final int DELETES_AT_ONCE = 5000;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final Server server;
+    private final MariaErrors errors;
+    private final Connection connection;
+    private long purged = -1;
+
+    private MariaChangeLog(Server server, Connection connection) {
+        this.server = server;
+        this.errors = server.errors();
+        this.connection = connection;
+    }
+
+    static MariaChangeLog open(Server server) {
+        String lock = "rowcast_" + Server.digest(server.database());
+        Connection connection = server.connect();
+        try {
+            // The wait is for the server to notice that a killed process has gone.
+            if (!server.errors().get(() -> Sql.test(connection, "SELECT get_lock(?, 2)", lock))) {
+                throw ChangeLog.alreadyOpen(server.subject());
+            }
+            return new MariaChangeLog(server, connection);
+        } catch (RuntimeException failure) {
+            server.discard(connection);
+            throw failure;
+        }
+    }
+
+    @Override
+    public Optional<String> epoch() {
+        return errors.get(() -> !Server.exists(connection, CaptureObjects.CAPTURE)
+                ? Optional.empty()
+                : Sql.first(connection, "SELECT * FROM rowcast_capture", row -> {
+                    RowcastException.requireKnownFormat(
+                            "the capture table " + CaptureObjects.CAPTURE,
+                            row.getLong("format"),
+                            CaptureObjects.FORMAT);
+                    return row.getString("epoch");
+                }));
+    }
+
+    @Override
+    public String install(String epoch) {
+        if (epoch().isEmpty()) {
+            server.define(Stream.concat(
+                            Stream.of("DROP TABLE IF EXISTS rowcast_capture"), CaptureObjects.install(epoch).stream())
+                    .toList());
+        }
+        return Json.write(Checkpoint.FIRST);
+    }
+
+    @Override
+    public Followed follow(Table table) {
+        Catalog catalog = new Catalog(server, connection);
+        Map<TableName, Table> all = errors.get(catalog::tables);
+        Table now = all.get(table.name());
+        if (now == null || !Mark.columnsOf(now).equals(Mark.columnsOf(table))) {
+            throw new RowcastException(
+                    RowcastException.Kind.TRANSIENT,
+                    server.subject() + ": table " + table.name() + " changed while its capture was set up",
+                    "none is needed; it is read again");
+        }
+        long capture = RANDOM.nextLong(1, 1L << 52);
+        CaptureObjects objects = new CaptureObjects(now, all, capture);
+        if (!objects.cascades().obstacles().isEmpty()) {
+            throw RowcastException.setup(
+                    server.subject() + ": " + objects.cascades().obstacles().get(0),
+                    "make that constraint RESTRICT, or leave the table out");
+        }
+        dropTriggers(CaptureObjects.prefix(table.name()));
+        server.define(Stream.concat(Stream.of(CaptureObjects.MODE), objects.triggers().stream())
+                .toList());
+        return new Followed(table, Json.write(Mark.of(now, all, errors.get(catalog::triggers), capture)));
+    }
+
+    @Override
+    public void forget(Followed table) {
+        dropTriggers(CaptureObjects.prefix(table.table().name()));
+    }
+
+    private void dropTriggers(String prefix) {
+        List<String> drops = errors.get(new Catalog(server, connection)::triggers).stream()
+                .filter(trigger -> trigger.name().startsWith(prefix))
+                .map(trigger -> "DROP TRIGGER IF EXISTS " + Sql.quote(trigger.name()))
+                .toList();
+        if (!drops.isEmpty()) {
+            server.define(drops);
+        }
+    }
+
+    @Override
+    public void uninstall() {
+        dropTriggers("rowcast_");
+        server.define(List.of("DROP TABLE IF EXISTS rowcast_capture, rowcast_change"));
+    }
+
+    @Override
+    public boolean hasChanges(String checkpoint) {
+        return purged != Checkpoint.parse(checkpoint).drain()
+                || errors.get(() -> Sql.test(connection, "SELECT EXISTS (SELECT 1 FROM rowcast_change WHERE id > 1)"));
+    }
+
+    @Override
+    public Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
+        Checkpoint from = Checkpoint.parse(checkpoint);
+        errors.run(() -> requireContinuity(epoch, from));
+        return MariaDrain.open(server, connection, from, tables);
+    }
+
+    /** The source learns each drain's number before the journal does, and of each purge only after the journal has it. */
+    private void requireContinuity(String epoch, Checkpoint from) throws SQLException {
+        if (!epoch().equals(Optional.of(epoch)) || !Server.exists(connection, CaptureObjects.CHANGE)) {
+            throw RowcastException.broken(
+                    server.subject() + " has lost Rowcast's change table, or is another database than before");
+        } else if (Sql.test(connection, "SELECT drain < ? FROM rowcast_capture", from.drain())) {
+            throw RowcastException.broken(server.subject() + " was restored to an earlier state");
+        } else if (Sql.test(connection, "SELECT purged > ? FROM rowcast_capture", from.drain())) {
+            throw RowcastException.broken("the state folder is older than the capture of " + server.subject());
+        } else if (!Sql.test(connection, "SELECT count(*) FROM rowcast_change WHERE id = 1 AND capture = 0")) {
+            throw RowcastException.broken("the change table of " + server.subject() + " was emptied");
+        }
+    }
+
+    /** A delete of a range or a list would lock the gaps and rows where the application is inserting. */
+    @Override
+    public void purge(String checkpoint, boolean thorough) {
+        Checkpoint drained = Checkpoint.parse(checkpoint);
+        if (purged == drained.drain()) {
+            return;
+        }
+        errors.run(() -> {
+            // A restored source has given these ids to other changes.
+            if (Sql.update(
+                            connection,
+                            "UPDATE rowcast_capture SET purged = greatest(purged, ?) WHERE drain >= ?",
+                            drained.drain(),
+                            drained.drain())
+                    == 1) {
+                delete(drained.ranges());
+            }
+        });
+        purged = drained.drain();
+    }
+
+    private void delete(List<Long> ranges) throws SQLException {
+        connection.setAutoCommit(false);
+        try (PreparedStatement statement = connection.prepareStatement("DELETE FROM rowcast_change WHERE id = ?")) {
+            long count = 0;
+            for (int i = 0; i < ranges.size(); i += 2) {
+                for (long id = ranges.get(i); id <= ranges.get(i + 1); id++) {
+                    statement.setLong(1, id);
+                    statement.addBatch();
+                    if (++count % DELETES_AT_ONCE == 0) {
+                        statement.executeBatch();
+                        connection.commit();
+                    }
+                }
+            }
+            statement.executeBatch();
+        } finally {
+            connection.setAutoCommit(true);
+        }
+    }
+
+    static Held held(Connection connection, Checkpoint drained) throws SQLException {
+        if (!Server.exists(connection, CaptureObjects.CHANGE)) {
+            return Held.NOTHING;
+        }
+        long changes = 0;
+        long oldest = Long.MAX_VALUE;
+        try (ResultSet row = TableScan.stream(
+                connection, "SELECT id, at_millis FROM rowcast_change WHERE kind IN ('I', 'U', 'D')")) {
+            while (row.next()) {
+                if (!drained.covers(row.getLong(1))) {
+                    changes++;
+                    oldest = Math.min(oldest, row.getLong(2));
+                }
+            }
+        }
+        long bytes = Sql.one(
+                connection,
+                "SELECT data_length FROM information_schema.tables WHERE table_schema = database() AND table_name = ?",
+                row -> row.getLong(1),
+                CaptureObjects.CHANGE);
+        return new Held(changes, bytes, changes == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(oldest)));
+    }
+
+    @Override
+    public void close() {
+        try {
+            // Hanging up frees the lock too, but only a moment later.
+            Sql.execute(connection, "DO release_all_locks()");
+        } catch (SQLException alreadyGone) {
+            // Then so is the lock.
+        }
+        server.discard(connection);
+    }
+}

@@ -1,0 +1,150 @@
+package io.rowcast.database.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Problem;
+import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.PositionTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What stands in the way of using a link, by its tables' engines and the grants of the user and its active roles. */
+final class Privileges {
+    private static final String NAME = "(\\*|\"(?:[^\"]|\"\")*+\"|`(?:[^`]|``)*+`)";
+    private static final Pattern GRANT = Pattern.compile("GRANT (.*?) ON " + NAME + "\\." + NAME + " TO ");
+    private static final List<String> WRITE = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
+
+    private final Server server;
+    private final Connection connection;
+    private final List<String> grants;
+    private final Map<TableName, String> engines;
+    private final List<Problem> problems = new ArrayList<>();
+
+    Privileges(Server server, Connection connection) throws SQLException {
+        this.server = server;
+        this.connection = connection;
+        this.grants = Server.list(connection, "SHOW GRANTS", row -> row.getString(1));
+        this.engines = new Catalog(server, connection).engines();
+    }
+
+    List<Problem> ofTarget(List<Table> existing, List<Table> missing) throws SQLException {
+        for (Table table : existing) {
+            requireInnodb(table.name());
+            require(table.name().name(), WRITE);
+        }
+        require(PositionTable.NAME, WRITE);
+        if (!Server.exists(connection, PositionTable.NAME)) {
+            require(PositionTable.NAME, List.of("CREATE"));
+        }
+        for (Table table : missing) {
+            require(
+                    table.name().name(),
+                    Stream.concat(Stream.of("CREATE"), WRITE.stream()).toList());
+            Stream.concat(Stream.of(table.name().name()), table.columnNames().stream())
+                    .filter(name -> name.length() > CreateStatements.LONGEST_NAME
+                            || name.endsWith(" ")
+                            || name.codePoints().anyMatch(Character::isSupplementaryCodePoint))
+                    .forEach(
+                            name -> add(
+                                    "table " + table.name() + " cannot be created with the name `" + name + "`",
+                                    "give it another under `into`: of at most 64 characters, with no emoji and no space at the end"));
+        }
+        return problems;
+    }
+
+    List<Problem> ofSource(List<Table> tables) throws SQLException {
+        Map<TableName, Table> all = new Catalog(server, connection).tables();
+        Set<TableName> triggered = new LinkedHashSet<>();
+        for (Table table : tables) {
+            requireInnodb(table.name());
+            Cascades cascades = new Cascades(table, all);
+            cascades.obstacles()
+                    .forEach(obstacle -> add(
+                            obstacle,
+                            "make that constraint RESTRICT, or leave table " + table.name() + " out of the pipe"));
+            triggered.add(table.name());
+            triggered.addAll(cascades.ancestors());
+        }
+        for (TableName table : triggered) {
+            require(table.name(), List.of("SELECT", "TRIGGER"));
+        }
+        for (String own : List.of(CaptureObjects.CHANGE, CaptureObjects.CAPTURE)) {
+            require(
+                    own,
+                    Stream.concat(Stream.of("CREATE", "DROP"), WRITE.stream()).toList());
+        }
+        if (Sql.test(connection, "SELECT @@log_bin AND NOT @@log_bin_trust_function_creators") && !has("", "SUPER")) {
+            add(
+                    "the server keeps a binary log, and lets only a user with SUPER create triggers",
+                    "set log_bin_trust_function_creators = ON on the server");
+        }
+        return problems;
+    }
+
+    private void requireInnodb(TableName table) {
+        String engine = engines.getOrDefault(table, "InnoDB");
+        if (!engine.equalsIgnoreCase("InnoDB")) {
+            add(
+                    "table " + table + " uses " + engine + ", and only plain InnoDB tables can be replicated exactly",
+                    "run ALTER TABLE " + Server.sql(table).replace('"', '`')
+                            + (engine.contains(" ") ? " DROP SYSTEM VERSIONING" : " ENGINE = InnoDB")
+                            + ", or leave the table out");
+        }
+    }
+
+    private void require(String table, List<String> privileges) throws SQLException {
+        String lacking =
+                privileges.stream().filter(privilege -> !has(table, privilege)).collect(joining(", "));
+        if (!lacking.isEmpty()) {
+            String user = Sql.one(connection, "SELECT current_user()", row -> row.getString(1));
+            add(
+                    "user " + user + " lacks " + lacking + " on table " + table,
+                    "run GRANT %s ON `%s`.* TO '%s'"
+                            .formatted(lacking, server.database(), user.replaceFirst("@(?=[^@]*$)", "'@'")));
+        }
+    }
+
+    private boolean has(String table, String privilege) {
+        return grants.stream().map(GRANT::matcher).filter(Matcher::lookingAt).anyMatch(grant -> {
+            List<String> granted = List.of(grant.group(1).split(", "));
+            boolean everywhere = grant.group(2).equals("*");
+            boolean reaches = everywhere
+                    || (covers(unquote(grant.group(2)))
+                            && (grant.group(3).equals("*")
+                                    || unquote(grant.group(3)).equals(table)));
+            return reaches
+                    && (everywhere || !table.isEmpty())
+                    && (granted.contains(privilege) || granted.contains("ALL PRIVILEGES"));
+        });
+    }
+
+    /** A grant names databases as LIKE does. */
+    private boolean covers(String pattern) {
+        return server.database()
+                .matches(Pattern.compile("\\\\?(.)")
+                        .matcher(pattern)
+                        .replaceAll(found -> Matcher.quoteReplacement(
+                                found.group().equals("%")
+                                        ? ".*"
+                                        : found.group().equals("_") ? "." : Pattern.quote(found.group(1)))));
+    }
+
+    private static String unquote(String name) {
+        String quote = name.substring(0, 1);
+        return name.substring(1, name.length() - 1).replace(quote + quote, quote);
+    }
+
+    private void add(String what, String fix) {
+        problems.add(new Problem(server.subject() + ": " + what, fix));
+    }
+}

@@ -1,0 +1,197 @@
+package io.rowcast.database.mariadb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.Sql;
+import io.rowcast.core.TableName;
+import io.rowcast.database.DatabaseSettings;
+import io.rowcast.database.Pool;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.mariadb.jdbc.MariaDbDataSource;
+
+/** A link's connections, all with the same settings whatever the server's defaults are. */
+final class Server implements AutoCloseable {
+    /** Names and text are quoted as in standard SQL. */
+    static final String QUOTING = "ANSI_QUOTES,NO_BACKSLASH_ESCAPES";
+
+    static final String STRICT = QUOTING + ",STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION";
+
+    private static final String SETUP = """
+            SET NAMES utf8mb4, sql_mode = '%s', time_zone = '+00:00', autocommit = 1, foreign_key_checks = 1,
+                unique_checks = 1, sql_safe_updates = 0, sql_notes = 1, sql_auto_is_null = 0, sql_big_selects = 1,
+                sql_select_limit = 18446744073709551615, net_write_timeout = 86400, wait_timeout = 2147483
+            """.formatted(STRICT);
+    private static final String OPTIONS = "transactionIsolation=READ-COMMITTED&useAffectedRows=false"
+            + "&allowLocalInfile=false&allowMultiQueries=false&tinyInt1isBit=false&yearIsDateType=false";
+
+    static {
+        // The driver would log the server's errors whole, and those quote row values.
+        System.setProperty("mariadb.logging.disable", "true");
+    }
+
+    private final DatabaseSettings settings;
+    private final MariaErrors errors;
+    private @Nullable Pool pool;
+    private volatile @Nullable Facts facts;
+
+    /** Work on a connection. */
+    @FunctionalInterface
+    interface Call<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    private record Facts(String database, boolean mariadb) {}
+
+    Server(DatabaseSettings settings) {
+        this.settings = settings;
+        this.errors = new MariaErrors(settings.link());
+    }
+
+    String subject() {
+        return settings.toString();
+    }
+
+    MariaErrors errors() {
+        return errors;
+    }
+
+    String database() {
+        return facts().database();
+    }
+
+    /** Otherwise it is MySQL. */
+    boolean isMariadb() {
+        return facts().mariadb();
+    }
+
+    private Facts facts() {
+        Facts known = facts;
+        if (known == null) {
+            known = call(connection -> Sql.one(
+                    connection,
+                    "SELECT coalesce(database(), ''), version()",
+                    row -> new Facts(row.getString(1), row.getString(2).contains("MariaDB"))));
+            if (known.database().isEmpty()
+                    || (settings.schema() != null && !known.database().equals(settings.schema()))) {
+                throw RowcastException.setup(
+                        subject() + ": a MariaDB or MySQL link is the one database that its url names",
+                        "write jdbc:mariadb://HOST:PORT/DATABASE, and leave `schema` out");
+            }
+            facts = known;
+        }
+        return known;
+    }
+
+    private synchronized Pool pool() {
+        if (pool == null) {
+            String url = settings.url().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+            try {
+                MariaDbDataSource source = new MariaDbDataSource(url + (url.contains("?") ? "&" : "?") + OPTIONS);
+                if (settings.user() != null) {
+                    source.setUser(settings.user());
+                }
+                if (settings.password() != null) {
+                    source.setPassword(settings.password());
+                }
+                source.getLoginTimeout();
+                pool = new Pool(settings.link(), source, SETUP);
+            } catch (SQLException unreadable) {
+                // The driver's message would repeat the URL, and any password in it.
+                throw RowcastException.setup(
+                        subject() + ": the driver cannot read the url",
+                        "write jdbc:mariadb://HOST:PORT/DATABASE, and give `user` and `password` as keys of their own");
+            }
+        }
+        return pool;
+    }
+
+    /** A connection in auto-commit mode. Close it if it is left as it came, and otherwise discard it. */
+    Connection connect() {
+        return errors.get(() -> pool().connect());
+    }
+
+    /** Hangs up at once, even in the middle of a result. */
+    void discard(Connection connection) {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException alreadyGone) {
+            // The pool still has to forget it.
+        }
+        pool().discard(connection);
+    }
+
+    <T> T call(Call<T> call) {
+        try (Connection connection = connect()) {
+            return call.on(connection);
+        } catch (SQLException failure) {
+            throw errors.translate(failure);
+        }
+    }
+
+    /** Runs statements that commit by themselves. One that waits holds up the table's users, so none waits long. */
+    void define(List<String> statements) {
+        Connection connection = connect();
+        try {
+            Sql.execute(connection, "SET lock_wait_timeout = 1");
+            for (String statement : statements) {
+                Sql.execute(connection, statement);
+            }
+        } catch (SQLException failure) {
+            throw errors.ofCreation(failure);
+        } finally {
+            discard(connection);
+        }
+    }
+
+    static boolean exists(Connection connection, String table) throws SQLException {
+        return Sql.test(
+                connection,
+                "SELECT count(*) FROM information_schema.tables WHERE table_schema = database() AND table_name = ?",
+                table);
+    }
+
+    /** As {@link Sql#list}, for SQL with no parameters and with names that may hold any character. */
+    static <T> List<T> list(Connection connection, String sql, Sql.Mapper<T> mapper) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            List<T> results = new ArrayList<>();
+            try (ResultSet rows = statement.executeQuery(sql)) {
+                while (rows.next()) {
+                    results.add(mapper.map(rows));
+                }
+            }
+            return results;
+        }
+    }
+
+    static String sql(TableName name) {
+        return (name.schema().isEmpty() ? "" : Sql.quote(name.schema()) + ".") + Sql.quote(name.name());
+    }
+
+    static String of(String alias, String column) {
+        return alias + "." + Sql.quote(column);
+    }
+
+    /** A short name for a text of any length. */
+    static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
+                .toString()
+                .replace("-", "")
+                .substring(0, 16);
+    }
+
+    @Override
+    public synchronized void close() {
+        if (pool != null) {
+            pool.close();
+        }
+    }
+}
