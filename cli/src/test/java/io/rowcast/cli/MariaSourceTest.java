@@ -1,12 +1,22 @@
 package io.rowcast.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.core.role.RowReader;
+import io.rowcast.database.ChangeLog;
+import io.rowcast.database.Database;
+import io.rowcast.database.DatabaseSettings;
+import io.rowcast.database.Databases;
 import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.MariaFixture;
 import io.rowcast.testkit.MariaServer;
 import io.rowcast.testkit.Scenario;
 import io.rowcast.testkit.Session;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -163,5 +173,25 @@ class MariaSourceTest extends Scenario {
         load("CREATE TABLE w (id integer PRIMARY KEY, a longtext, b longtext)");
         source().execute("INSERT INTO w VALUES (1, repeat('a', 9000000), repeat('b', 9000000))");
         assertStops("break in continuity", "max_allowed_packet");
+    }
+
+    @Test
+    void cutGivesWayToDdlAndSaysSo() {
+        source().execute(
+                        "CREATE TABLE w (id integer PRIMARY KEY, v longtext)",
+                        "INSERT INTO w SELECT g, repeat('x', 30000) FROM " + source().series(1000));
+        Map<String, String> login = source().credentials();
+        try (Database database = Databases.open(new DatabaseSettings(
+                        "source", source().url(), login.get("user"), login.get("password"), null, folder));
+                ChangeLog log = database.openChangeLog()) {
+            Table table = database.describe(database.tableNames()).get(TableName.of("w"));
+            try (RowReader cut = log.open("epoch", log.install("epoch"), List.of(), List.of(table))
+                            .rows();
+                    RowReader.Scan scan = cut.scan(table, table.columns())) {
+                // It would wait for ever if the scan, which nobody reads, kept its lock.
+                source().execute("ALTER TABLE w ALTER id SET DEFAULT 1");
+                assertThatThrownBy(scan::next).hasMessageContaining("gave way");
+            }
+        }
     }
 }

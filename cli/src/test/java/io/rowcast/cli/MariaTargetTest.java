@@ -88,6 +88,8 @@ class MariaTargetTest extends Scenario {
     @Test
     void mysqlUrlIsServedByTheSameDriver() {
         rowcast().link("target", target().settings().replace("jdbc:mariadb:", "jdbc:mysql:"), target().environment());
+        pipe("tables: [t]");
+        assertThat(rowcast().configuration()).content().contains("jdbc:mysql:");
         loadPlainTable();
         assertEqual(target(), "t");
     }

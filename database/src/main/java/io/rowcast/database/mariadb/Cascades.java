@@ -82,7 +82,8 @@ final class Cascades {
             Table parent = all.get(key.parent());
             if (!key.changesChildren() || keys.contains(key)) {
                 continue;
-            } else if (parent == null || !parent.columnNames().containsAll(key.parentColumns())) {
+            }
+            if (parent == null || !parent.columnNames().containsAll(key.parentColumns())) {
                 refuse(key, "its parent " + key.parent() + " is not a table that the user sees in this database");
             } else if (uniqueKeys(parent).noneMatch(key.parentColumns()::containsAll)) {
                 refuse(key, "the columns that it refers to are not unique");

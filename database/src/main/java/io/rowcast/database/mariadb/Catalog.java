@@ -58,7 +58,7 @@ final class Catalog {
                 foreignKeys().stream().collect(Collectors.groupingBy(ForeignKey::child));
         Map<TableName, Table> tables = new LinkedHashMap<>();
         for (TableName name : engines().keySet()) {
-            List<Index> all = indexes(indexes.getOrDefault(name.name(), List.of()));
+            List<Index> all = indexes(name, indexes.getOrDefault(name.name(), List.of()));
             if (columns.containsKey(name.name())) {
                 tables.put(
                         name,
@@ -77,14 +77,19 @@ final class Catalog {
         return tables;
     }
 
-    private record IndexPart(String index, boolean unique, String column, String method, boolean prefix) {}
+    private record IndexPart(String index, boolean unique, String column, String method, boolean prefix) {
+        /** The server names an index after its column, which elsewhere would take a name that a table may need. */
+        String nameIn(TableName table) {
+            return index.equals(column) ? table.name() + "_" + index + "_idx" : index;
+        }
+    }
 
     private static boolean isPrimary(Index index) {
         return index.name().equals("PRIMARY");
     }
 
     /** An index on the start of long values is none that another engine could make on the whole of them. */
-    private static List<Index> indexes(List<IndexPart> parts) {
+    private static List<Index> indexes(TableName table, List<IndexPart> parts) {
         return parts.stream()
                 .collect(Collectors.groupingBy(IndexPart::index, LinkedHashMap::new, Collectors.toList()))
                 .values()
@@ -94,7 +99,7 @@ final class Catalog {
                                 && part.method().matches("BTREE|HASH")
                                 && (part.unique() || !part.prefix())))
                 .map(index -> new Index(
-                        index.get(0).index(),
+                        index.get(0).nameIn(table),
                         index.get(0).unique(),
                         index.stream().map(IndexPart::column).toList(),
                         null))

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.database.RefusedException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,23 +16,31 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Checks foreign keys after a step rather than after each row, as InnoDB does. That is the only way to move a key
- * together with its references, or to write rows that refer to one another. The server's checks are off for that step
- * alone; then every value that it took from a parent or gave to a child is looked up, under locks.
+ * Checks foreign keys after one or more steps rather than after each row, as InnoDB does. That is the only way to move a
+ * key together with its references, or to write rows that refer to one another. The server's checks are off for those
+ * steps alone; then every value that they took from a parent or gave to a child is looked up, under locks.
  */
 final class JointCheck {
+    /** With more values than this in doubt, a key's whole table is checked instead. */
+    private static final int MOST_DOUBTS = 10_000;
+
+    private static final String ALL = "TRUE";
+
     private final Writes writes;
+    private final Set<TableName> triggered;
     private final List<ForeignKey> keys;
     private final Map<ForeignKey, Set<String>> doubts = new LinkedHashMap<>();
 
-    /** {@code keys} are all those of the database. */
-    JointCheck(Writes writes, List<ForeignKey> keys) {
+    /** {@code keys} are all those of the database, and {@code triggered} its tables that have the user's triggers. */
+    JointCheck(Writes writes, List<ForeignKey> keys, Set<TableName> triggered) {
+        this.triggered = triggered;
         this.writes = writes;
         this.keys = keys;
     }
 
     /** Notes the referenced values of rows that are about to change or go. The conditions are on the alias {@code t}. */
     void leaving(Table table, List<String> conditions) {
+        mindTriggers(table);
         keys.stream()
                 .filter(key -> key.parent().equals(table.name()))
                 .forEach(key -> note(key, table, key.parentColumns(), conditions));
@@ -38,15 +48,27 @@ final class JointCheck {
 
     /** Notes the references of rows that have just been written. */
     void written(Table table, List<String> conditions) {
+        mindTriggers(table);
         keys.stream()
                 .filter(key -> key.child().equals(table.name()))
                 .forEach(key -> note(key, table, key.columns(), conditions));
     }
 
+    /** A trigger may write any table while the checks are off. */
+    private void mindTriggers(Table table) {
+        if (triggered.contains(table.name())) {
+            keys.forEach(this::doubtAll);
+        }
+    }
+
+    private void doubtAll(ForeignKey key) {
+        doubts.put(key, new HashSet<>(Set.of(ALL)));
+    }
+
     private void note(ForeignKey key, Table table, List<String> names, List<String> conditions) {
         Set<String> noted = doubts.computeIfAbsent(key, unused -> new LinkedHashSet<>());
-        if (conditions.contains("TRUE")) {
-            noted.add("TRUE");
+        if (conditions.contains(ALL) || noted.contains(ALL) || noted.size() + conditions.size() > MOST_DOUBTS) {
+            doubtAll(key);
             return;
         }
         List<Codec> codecs = Codec.of(names.stream().map(table::column).toList());
@@ -74,6 +96,10 @@ final class JointCheck {
         } finally {
             writes.execute("SET foreign_key_checks = 1");
         }
+    }
+
+    /** Throws {@link RefusedException} if a step so far has left a row without its parent. */
+    void verify() {
         doubts.forEach((key, noted) -> writes.inRuns(noted.iterator(), run -> {
             String orphans = "SELECT 1 FROM %s t WHERE (%s) AND %s LIMIT 1 LOCK IN SHARE MODE"
                     .formatted(Server.sql(key.child()), String.join(" OR ", run), isOrphan(key));

@@ -21,20 +21,23 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One stream's connection to a target. DDL commits by itself, so it runs on another connection. */
 final class MariaTarget implements TargetSession {
-    private static final int MOST_JOINT_INSERTS = 1000;
+    private static final int MOST_JOINT_WEIGHT = 1 << 20;
     private static final String CREATE_POSITIONS = """
             CREATE TABLE IF NOT EXISTS rowcast_position (
                 pipe varbinary(1000) NOT NULL, source varbinary(1000) NOT NULL, target varbinary(1000) NOT NULL,
@@ -47,8 +50,10 @@ final class MariaTarget implements TargetSession {
     private final Connection connection;
     private final Writes writes;
     private final PositionTable positions;
-    private final Map<Destination, TableWriter> writers = new IdentityHashMap<>();
+    private final Map<Destination, TableWriter> writers = new HashMap<>();
     private @Nullable List<ForeignKey> foreignKeys;
+    private @Nullable JointCheck deferred;
+    private boolean deferring;
     private int depth;
 
     private MariaTarget(Server server, Connection connection) throws SQLException {
@@ -116,16 +121,20 @@ final class MariaTarget implements TargetSession {
     @Override
     public Reactions reactions(Collection<TableName> tables) {
         return new Reactions(
-                errors.get(new Catalog(server, connection)::triggers).stream()
-                        .filter(trigger -> !trigger.isOwn() && tables.contains(trigger.table()))
-                        .map(Catalog.Trigger::table)
-                        .collect(toSet()),
+                triggered().stream().filter(tables::contains).collect(toSet()),
                 foreignKeys().stream()
                         .filter(key -> tables.contains(key.parent()))
                         .toList());
     }
 
-    /** Read anew in each transaction that needs them. */
+    private Set<TableName> triggered() {
+        return errors.get(new Catalog(server, connection)::triggers).stream()
+                .filter(trigger -> !trigger.isOwn())
+                .map(Catalog.Trigger::table)
+                .collect(toSet());
+    }
+
+    /** Read anew whenever the checks are about to be turned off. */
     private List<ForeignKey> foreignKeys() {
         if (foreignKeys == null) {
             foreignKeys = errors.get(new Catalog(server, connection)::foreignKeys);
@@ -133,8 +142,20 @@ final class MariaTarget implements TargetSession {
         return foreignKeys;
     }
 
+    /** InnoDB defers nothing. But while deferring, a step that a foreign key refuses is made anyway and checked later. */
     @Override
-    public void deferConstraints(boolean defer) {}
+    public void deferConstraints(boolean defer) {
+        if (!defer) {
+            verify();
+        }
+        deferring = defer;
+    }
+
+    private void verify() {
+        if (deferred != null) {
+            deferred.verify();
+        }
+    }
 
     @Override
     public boolean canDefer(ForeignKey key) {
@@ -143,7 +164,7 @@ final class MariaTarget implements TargetSession {
 
     @Override
     public Optional<RefusedException> checkDeferred() {
-        return Optional.empty();
+        return deferred == null ? Optional.empty() : attempt(this::verify);
     }
 
     private TableWriter writer(Destination destination) {
@@ -159,34 +180,63 @@ final class MariaTarget implements TargetSession {
                 .anyMatch(key -> key.parent().equals(key.child()));
     }
 
-    /** Runs a step; and if a foreign key refuses it, again with the keys checked only at its end. */
-    private void orJointly(Runnable step, Consumer<JointCheck> before, Consumer<JointCheck> after) {
-        RefusedException refusal = attempt(step).orElse(null);
+    /** With the checks off the target's own cascades would not run, so a table that sets any off is never deferred. */
+    private boolean mayWait(Destination destination, Function<ForeignKey, ForeignKey.Action> event) {
+        return deferring
+                && foreignKeys().stream()
+                        .noneMatch(key -> key.parent().equals(destination.name())
+                                && event.apply(key).changesChildren());
+    }
+
+    /** Runs a step; and if a foreign key refuses it, again with the keys checked at its end or, if it waits, at the commit. */
+    private <T> T orJointly(Supplier<T> step, boolean waits, Consumer<JointCheck> before, Consumer<JointCheck> after) {
+        List<T> result = new ArrayList<>();
+        RefusedException refusal = attempt(() -> result.add(step.get())).orElse(null);
         if (refusal != null && refusal.rule() != RefusedException.Rule.FOREIGN_KEY) {
             throw refusal;
         } else if (refusal != null) {
-            JointCheck check = new JointCheck(writes, foreignKeys());
-            check.run(() -> {
+            jointly(waits, check -> {
                 before.accept(check);
-                step.run();
+                result.add(step.get());
                 after.accept(check);
             });
+        }
+        return result.get(0);
+    }
+
+    private void jointly(boolean waits, Consumer<JointCheck> step) {
+        if (!waits || deferred == null) {
+            foreignKeys = null;
+        }
+        JointCheck check = waits && deferred != null ? deferred : new JointCheck(writes, foreignKeys(), triggered());
+        if (waits) {
+            deferred = check;
+        }
+        check.run(() -> step.accept(check));
+        if (!waits) {
+            check.verify();
         }
     }
 
     @Override
     public void insert(Destination destination, Iterator<Row> rows) {
-        if (!refersToItself(destination) || !destination.isKeyed()) {
+        if (destination.table().foreignKeys().isEmpty() || !(deferred != null || refersToItself(destination))) {
             writer(destination).insert(rows);
             return;
         }
         while (rows.hasNext()) {
             List<Row> some = new ArrayList<>();
-            while (rows.hasNext() && some.size() < MOST_JOINT_INSERTS) {
+            for (long weight = 0;
+                    rows.hasNext() && weight < MOST_JOINT_WEIGHT;
+                    weight += some.get(some.size() - 1).weight()) {
                 some.add(rows.next());
             }
             orJointly(
-                    () -> writer(destination).insert(some.iterator()),
+                    () -> {
+                        writer(destination).insert(some.iterator());
+                        return some;
+                    },
+                    deferring && deferred != null,
                     check -> {},
                     check -> check.written(destination.table(), finding(destination, some.stream())));
         }
@@ -194,40 +244,67 @@ final class MariaTarget implements TargetSession {
 
     @Override
     public int[] update(Destination destination, List<Write.Update> updates) {
-        return writer(destination).update(updates);
+        try {
+            // One row's statement is undone by its own failure, so it needs no savepoint until then.
+            if (updates.size() == 1 || !deferring) {
+                return writer(destination).update(updates);
+            }
+        } catch (RefusedException refusal) {
+            if (!deferring || refusal.rule() != RefusedException.Rule.FOREIGN_KEY) {
+                throw refusal;
+            }
+        }
+        // InnoDB takes a table's cascade to itself for RESTRICT.
+        return mayWait(
+                        destination,
+                        key -> key.child().equals(key.parent()) ? ForeignKey.Action.RESTRICT : key.onUpdate())
+                ? orJointly(
+                        () -> writer(destination).update(updates),
+                        true,
+                        check -> leaving(check, updates),
+                        check -> written(check, updates))
+                : writer(destination).update(updates);
+    }
+
+    private void leaving(JointCheck check, List<Write.Update> updates) {
+        Destination destination = updates.get(0).destination();
+        check.leaving(destination.table(), finding(destination, updates.stream().map(Write.Update::before)));
+    }
+
+    private void written(JointCheck check, List<Write.Update> updates) {
+        Destination destination = updates.get(0).destination();
+        check.written(
+                destination.table(),
+                finding(
+                        destination,
+                        updates.stream().map(update -> update.after().over(update.before()))));
     }
 
     @Override
     public long updateJointly(List<List<Write.Update>> updates) {
-        JointCheck check = new JointCheck(writes, foreignKeys());
         AtomicLong found = new AtomicLong();
-        check.run(() -> {
-            for (List<Write.Update> run : updates) {
-                Destination destination = run.get(0).destination();
-                check.leaving(
-                        destination.table(), finding(destination, run.stream().map(Write.Update::before)));
-                found.addAndGet(IntStream.of(update(destination, run)).sum());
-                check.written(
-                        destination.table(),
-                        finding(
-                                destination,
-                                run.stream().map(update -> update.after().over(update.before()))));
-            }
-        });
+        jointly(
+                false,
+                check -> updates.forEach(run -> {
+                    leaving(check, run);
+                    found.addAndGet(
+                            IntStream.of(writer(run.get(0).destination()).update(run))
+                                    .sum());
+                    written(check, run);
+                }));
         return found.get();
     }
 
     @Override
     public int[] delete(Destination destination, List<Row> rows) {
-        if (!refersToItself(destination)) {
-            return writer(destination).delete(rows);
-        }
-        int[] found = new int[rows.size()];
-        orJointly(
-                () -> System.arraycopy(writer(destination).delete(rows), 0, found, 0, found.length),
-                check -> check.leaving(destination.table(), finding(destination, rows.stream())),
-                check -> {});
-        return found;
+        boolean waits = mayWait(destination, ForeignKey::onDelete);
+        return waits || refersToItself(destination)
+                ? orJointly(
+                        () -> writer(destination).delete(rows),
+                        waits,
+                        check -> check.leaving(destination.table(), finding(destination, rows.stream())),
+                        check -> {})
+                : writer(destination).delete(rows);
     }
 
     @Override
@@ -244,8 +321,12 @@ final class MariaTarget implements TargetSession {
     @Override
     public void deleteAll(List<Write.Truncate> truncates) {
         orJointly(
-                () -> truncates.forEach(each -> deleteWhere(
-                        each.destination(), List.of(each.destination().withinShare(each.where())), List.of())),
+                () -> {
+                    truncates.forEach(each -> deleteWhere(
+                            each.destination(), List.of(each.destination().withinShare(each.where())), List.of()));
+                    return truncates;
+                },
+                truncates.stream().allMatch(each -> mayWait(each.destination(), ForeignKey::onDelete)),
                 check -> truncates.forEach(
                         each -> check.leaving(each.destination().table(), List.of("TRUE"))),
                 check -> {});
@@ -316,14 +397,20 @@ final class MariaTarget implements TargetSession {
 
     @Override
     public void commit() {
-        foreignKeys = null;
+        verify();
+        forget();
         errors.run(() -> Sql.execute(connection, "COMMIT AND NO CHAIN NO RELEASE"));
     }
 
     @Override
     public void rollback() {
-        foreignKeys = null;
+        forget();
         errors.run(() -> Sql.execute(connection, "ROLLBACK AND NO CHAIN NO RELEASE"));
+    }
+
+    private void forget() {
+        deferred = null;
+        deferring = false;
     }
 
     @Override

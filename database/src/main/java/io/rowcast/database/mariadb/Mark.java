@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capture the number in its changes
  * @param columns a digest of its columns and primary key
- * @param logic a digest of the triggers that its keys, and the cascades into it, call for
+ * @param logic a digest of the keys and cascades that its triggers rely on
  * @param triggers a digest of which triggers it has had since when
  * @param witness see {@link Witness}
  */
@@ -35,13 +35,32 @@ record Mark(
     }
 
     static Mark of(Table table, Map<TableName, Table> all, List<Catalog.Trigger> triggers, long capture) {
-        CaptureObjects objects = new CaptureObjects(table, all, capture);
         return new Mark(
                 capture,
                 columnsOf(table),
-                Server.digest(objects.triggers() + " " + objects.cascades().obstacles()),
+                logicOf(table, all),
                 Server.digest(triggersOf(table.name(), triggers)),
                 null);
+    }
+
+    private static String logicOf(Table table, Map<TableName, Table> all) {
+        Cascades cascades = new Cascades(table, all);
+        Set<String> facts = new TreeSet<>(cascades.obstacles());
+        facts.add("key " + table.key());
+        if (table.key().isEmpty()) {
+            Cascades.uniqueKeys(table).forEach(columns -> facts.add("unique " + columns));
+            table.foreignKeys().forEach(key -> facts.add("reference " + key.columns()));
+        }
+        cascades.chains()
+                .forEach((root, ends) -> ends.forEach(end -> facts.add(root.event()
+                        + end.chain().stream()
+                                .map(step -> List.of(
+                                        step.key().parent(),
+                                        step.key().parentColumns(),
+                                        step.key().columns(),
+                                        step.assigned()))
+                                .toList())));
+        return Server.digest(facts.toString());
     }
 
     static String columnsOf(Table table) {

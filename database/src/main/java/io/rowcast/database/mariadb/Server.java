@@ -101,6 +101,7 @@ final class Server implements AutoCloseable {
                 if (settings.password() != null) {
                     source.setPassword(settings.password());
                 }
+                // This makes the driver parse the url now.
                 source.getLoginTimeout();
                 pool = new Pool(settings.link(), source, SETUP);
             } catch (SQLException unreadable) {

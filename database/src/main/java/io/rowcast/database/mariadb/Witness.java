@@ -11,6 +11,7 @@ import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Table;
 import io.rowcast.database.RefusedException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -79,17 +80,33 @@ final class Witness {
                     .forEach(this::adopt);
             return !contradicted;
         }
-        Fields fields = row.fields();
+        return !contradicted && (isFound(snapshot, from, row) || isAnywhere(snapshot, from, row));
+    }
+
+    private boolean isFound(Connection snapshot, String from, Row wanted) throws SQLException {
+        Fields fields = wanted.fields();
         try {
             String condition = IntStream.range(0, codecs.size())
                     .mapToObj(i -> codecs.get(i).holds("t", codecs.get(i).literal(fields.text(i))))
                     .collect(joining(" AND "));
-            return !contradicted
-                    && !Server.list(snapshot, "SELECT 1" + from + " WHERE " + condition + " LIMIT 1", found -> true)
-                            .isEmpty();
+            return !Server.list(snapshot, "SELECT 1" + from + " WHERE " + condition + " LIMIT 1", found -> true)
+                    .isEmpty();
         } catch (RefusedException hasNoLiteral) {
-            return !contradicted;
+            return false;
         }
+    }
+
+    /** A lax application can store values that no literal finds, such as the 30th of February. */
+    private boolean isAnywhere(Connection snapshot, String from, Row wanted) throws SQLException {
+        RowBuilder builder = new RowBuilder();
+        try (ResultSet rows = TableScan.stream(snapshot, "SELECT " + Codec.selection(codecs, "t") + from)) {
+            while (rows.next()) {
+                if (Codec.read(codecs, rows, 1, builder).equals(wanted)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     @Nullable
