@@ -61,7 +61,7 @@ final class MariaTarget implements TargetSession {
         this.errors = server.errors();
         this.connection = connection;
         this.writes = new Writes(server, connection);
-        this.positions = new PositionTable(connection, PositionTable.NAME);
+        this.positions = PositionTable.standard(connection, PositionTable.NAME);
         connection.setAutoCommit(false);
     }
 
@@ -86,21 +86,10 @@ final class MariaTarget implements TargetSession {
 
     @Override
     public boolean movePosition(StreamId stream, @Nullable Position from, Position to) {
-        if (from != null) {
-            return errors.get(() -> positions.move(stream, from, to));
-        }
-        if (!hasPositions()) {
+        if (from == null && !hasPositions()) {
             server.define(List.of(CREATE_POSITIONS));
         }
-        try {
-            return positions.insert(stream, to, "");
-        } catch (SQLException failure) {
-            if (errors.ofWrite(failure) instanceof RefusedException refused
-                    && refused.rule() == RefusedException.Rule.UNIQUE) {
-                return false;
-            }
-            throw errors.translate(failure);
-        }
+        return errors.get(() -> positions.move(stream, from, to));
     }
 
     @Override

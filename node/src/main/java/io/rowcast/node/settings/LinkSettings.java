@@ -45,7 +45,9 @@ public record LinkSettings(DatabaseSettings database, String externalId, Locatio
         }
         Matcher otherKind = OTHER_KIND.matcher(url);
         if (USER_BEFORE_HOST.matcher(url).lookingAt()) {
-            setting.refuse(subject + " has a user before its host, which JDBC does not allow", POSTGRESQL.replace("postgresql", url.split(":", -1)[1]));
+            setting.refuse(
+                    subject + " has a user before its host, which JDBC does not allow",
+                    POSTGRESQL.replace("postgresql", url.split(":", -1)[1]));
         } else if (otherKind.lookingAt()) {
             setting.refuseUnsupported(subject + " begins with " + otherKind.group() + ", which", EITHER);
         } else if (!url.matches("(?s)jdbc:(postgresql|sqlite|mariadb|mysql):.*")) {
