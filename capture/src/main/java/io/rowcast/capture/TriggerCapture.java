@@ -168,17 +168,22 @@ public final class TriggerCapture implements ChangeStream {
     }
 
     private ChangeLog.Drain open(List<CapturedTable> tables, List<Table> toScan) {
-        return log.open(
-                source().epoch(),
-                checkpoint().orElseThrow(),
-                tables.stream().map(TriggerCapture::followed).toList(),
-                toScan);
+        List<ChangeLog.Followed> followed =
+                tables.stream().map(TriggerCapture::followed).toList();
+        ChangeLog.Drain drain = log.open(source().epoch(), checkpoint().orElseThrow(), followed, toScan);
+        if (!drain.needsRenewal()) {
+            return drain;
+        }
+        drain.close();
+        log.renew(followed);
+        return log.open(source().epoch(), checkpoint().orElseThrow(), followed, toScan);
     }
 
     private void journal(ChangeLog.Drain drain, List<CapturedTable> tables) {
         Map<TableName, Long> ids =
                 tables.stream().collect(Collectors.toMap(each -> each.table().name(), CapturedTable::id));
         BatchWriter batch = write(drain, ids);
+        byId(drain.grown(), ids).forEach(batch::redefine);
         Optional<String> claimed = drain.claim();
         if (claimed.isPresent() || !drain.marks().isEmpty() || !drain.breaks().isEmpty()) {
             batch.seal(claimed.or(this::checkpoint).orElseThrow(), byId(drain.marks(), ids), byId(drain.breaks(), ids));
@@ -213,7 +218,7 @@ public final class TriggerCapture implements ChangeStream {
         return requireNonNull(ids.get(change.table().name()));
     }
 
-    private static Map<Long, String> byId(Map<TableName, String> byName, Map<TableName, Long> ids) {
+    private static <T> Map<Long, T> byId(Map<TableName, T> byName, Map<TableName, Long> ids) {
         return byName.entrySet().stream()
                 .collect(Collectors.toMap(entry -> ids.get(entry.getKey()), Map.Entry::getValue));
     }

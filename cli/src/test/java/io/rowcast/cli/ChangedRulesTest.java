@@ -109,16 +109,16 @@ class ChangedRulesTest extends Scenario {
                 "INSERT INTO t VALUES (1, 'a'), (2, 'b')",
                 "INSERT INTO c VALUES (1, 1), (2, 2)");
         source().execute(
-                        "ALTER TABLE t ADD COLUMN w integer",
-                        "INSERT INTO t VALUES (3, 'c', 3)",
+                        "ALTER TABLE t RENAME COLUMN v TO w",
+                        "INSERT INTO t VALUES (3, 'c')",
                         "INSERT INTO c VALUES (3, 3), (1, 1)",
                         "DELETE FROM c WHERE t = 2");
         rowcast().runOnce().assertExit(3);
 
         rowcast().command("uninstall", "main", "--table", "t").assertExit(0);
-        target().execute("ALTER TABLE t ADD COLUMN w integer");
+        target().execute("ALTER TABLE t RENAME COLUMN v TO w");
         assertConverges("t", "c");
-        source().execute("INSERT INTO t VALUES (4, 'd', 4)", "INSERT INTO c VALUES (4, 4)");
+        source().execute("INSERT INTO t VALUES (4, 'd')", "INSERT INTO c VALUES (4, 4)");
         assertConverges("t", "c");
     }
 

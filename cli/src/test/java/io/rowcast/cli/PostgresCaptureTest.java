@@ -223,7 +223,10 @@ class PostgresCaptureTest extends PostgresScenario {
                 "ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'unseen'",
                 "ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'unseen'; ALTER TABLE t ENABLE TRIGGER USER",
                 "ALTER TABLE t ALTER v TYPE varchar(200) USING upper(v)",
-                "ALTER TABLE t ALTER id TYPE bigint",
+                "ALTER TABLE t ALTER id TYPE smallint",
+                "ALTER TABLE t ALTER v TYPE varchar(9)",
+                "ALTER TABLE t ALTER v TYPE text USING upper(v)",
+                "ALTER TABLE t ADD n integer; INSERT INTO t VALUES (4, 'd', 4); ALTER TABLE t DROP n",
                 "ALTER TABLE t DROP v",
                 "ALTER TABLE t DROP v, ADD v varchar(200)"
             })

@@ -37,4 +37,8 @@ public record Column(
     public boolean needsValue() {
         return !nullable && origin == Origin.PLAIN && expression == null;
     }
+
+    public Column withTypeOf(Column other) {
+        return new Column(name, other.type, other.declared, nullable, origin, expression);
+    }
 }

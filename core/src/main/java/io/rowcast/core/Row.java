@@ -97,6 +97,26 @@ public final class Row {
         return builder.build();
     }
 
+    /** This row with so many fields: its first ones, or all of them and then NULLs. */
+    public Row withWidth(int width) {
+        int count = 1;
+        for (int at = 0; at < line.length; at++) {
+            if (line[at] == SEPARATOR && ++count > width) {
+                return new Row(Arrays.copyOf(line, at), partial);
+            }
+        }
+        if (count == width) {
+            return this;
+        }
+        byte[] nulls = "\t\\N".repeat(width - count).getBytes(UTF_8);
+        return new Row(
+                ByteBuffer.allocate(line.length + nulls.length)
+                        .put(line)
+                        .put(nulls)
+                        .array(),
+                partial);
+    }
+
     /** This row, with its unset fields taken from {@code earlier}. */
     public Row over(Row earlier) {
         if (!partial) {

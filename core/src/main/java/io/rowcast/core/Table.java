@@ -1,6 +1,7 @@
 package io.rowcast.core;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A table's definition, as one engine's catalog gives it.
@@ -44,5 +45,15 @@ public record Table(
                 .filter(names -> names.stream().noneMatch(each -> column(each).nullable()))
                 .findFirst()
                 .orElse(List.of());
+    }
+
+    public Table withColumns(List<Column> others) {
+        return new Table(name, engine, others, primaryKey, indexes, foreignKeys);
+    }
+
+    /** This table, with those of a longer list of columns that follow its own. */
+    public Table grownTo(List<Column> longer) {
+        return withColumns(Stream.concat(columns.stream(), longer.stream().skip(columns.size()))
+                .toList());
     }
 }

@@ -35,6 +35,9 @@ public interface ChangeLog extends AutoCloseable {
      */
     Followed follow(Table table);
 
+    /** Makes the triggers of these tables record the columns that they have gained, and loses no change. */
+    default void renew(List<Followed> tables) {}
+
     /** Removes a table's triggers, if it and they are still there. */
     void forget(Followed table);
 
@@ -68,7 +71,7 @@ public interface ChangeLog extends AutoCloseable {
                 "stop that process, or add this pipe to its configuration; a source is captured once");
     }
 
-    /** A captured table, as it was when capture began. */
+    /** A captured table, as it was when capture began or it last grew. */
     record Followed(Table table, String mark) {}
 
     /** The changes not yet drained, and the bytes that the change table takes. */
@@ -98,8 +101,21 @@ public interface ChangeLog extends AutoCloseable {
         Map<TableName, String> marks();
 
         /**
+         * The new definitions of the tables that have only gained columns at their end, wider types or enum labels. Each has a
+         * new mark too. {@link #sendTo} gives their rows in this form, with NULL for a column that was not recorded.
+         */
+        default Map<TableName, Table> grown() {
+            return Map.of();
+        }
+
+        /** Whether a table has gained columns that are recorded only after {@link ChangeLog#renew}. */
+        default boolean needsRenewal() {
+            return false;
+        }
+
+        /**
          * Sends the changes of the unbroken tables in recorded order, in bounded memory, each with the very {@link
-         * Table} object of its {@link Followed}. Repeating it gives the same.
+         * Table} object of its {@link Followed} or of {@link #grown}. Repeating it gives the same.
          */
         void sendTo(Consumer<Recorded> receiver);
 

@@ -1,6 +1,8 @@
 package io.rowcast.database;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
@@ -8,6 +10,7 @@ import io.rowcast.core.role.RowReader;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,32 @@ public interface Database extends AutoCloseable {
      * the letter case of a column's name.
      */
     List<Table> adopt(List<Table> tables);
+
+    /** As {@link #adopt(List)}, once the types with these names have been created. */
+    default List<Table> adopt(List<Table> tables, Set<String> comingTypes) {
+        return adopt(tables);
+    }
+
+    /** The enums and domains that these tables use, each after those that it is made of. */
+    default List<NamedType> namedTypes(List<Table> tables) {
+        return List.of();
+    }
+
+    /**
+     * Given the types of another database of this engine: what creates those that the {@code declared} column types need,
+     * and adds the labels that this one's enums lack.
+     */
+    default NamedType.Needs typeNeeds(List<NamedType> types, Set<String> declared) {
+        return NamedType.Needs.NONE;
+    }
+
+    /** The statements that add adopted, nullable columns to an existing table, and give others wider types. */
+    default List<String> alterStatements(Table table, List<Column> added, List<Column> widened) {
+        throw RowcastException.broken(
+                "the source of table " + table.name() + " has changed its columns, and a " + engine()
+                        + " target is not altered to match",
+                "alter the target's table to match");
+    }
 
     /** The statements that create adopted tables, which may refer to one another and to existing ones. */
     List<String> createStatements(List<Table> adopted);

@@ -144,6 +144,15 @@ public final class Check {
                 .filter(table -> table.broken().isPresent())
                 .forEach(table ->
                         problems.addAll(Continuity.brokenTable(id, table).problems()));
+        problems.addAll(plan.source().news().refusals());
+        if (!plan.typeStatements().isEmpty()) {
+            findings.actions().add("create or extend enums and domains on " + id.target());
+            addStatements(findings, id.target(), plan.typeStatements());
+        }
+        if (!plan.alterStatements().isEmpty()) {
+            findings.actions().add("add or widen columns on " + id.target());
+            addStatements(findings, id.target(), plan.alterStatements());
+        }
         if (!plan.toCreate().isEmpty()) {
             findings.actions()
                     .add("create on " + id.target() + ": "

@@ -1,8 +1,10 @@
 package io.rowcast.router;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Column;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -47,6 +49,8 @@ public final class PipeRouter implements AutoCloseable {
     private final Map<Long, Table> tables = new HashMap<>();
     private final Map<TableName, Long> idsInPipe = new HashMap<>();
     private final String rulesNote;
+
+    /** A digest of the rules that need the shadow, and then "/id:width:types" for each table in it. */
     private final String shadowNote;
 
     private PipeRouter(
@@ -79,7 +83,14 @@ public final class PipeRouter implements AutoCloseable {
         boolean perTarget = routes.rules().stream()
                 .anyMatch(rule ->
                         routes.isInShadow(rule) && rule.selector() instanceof Rule.Local local && local.perTarget());
-        shadowNote = note(ids, routes::isInShadow, perTarget);
+        shadowNote = note(ids, routes::isInShadow, perTarget)
+                + routes.rules().stream()
+                        .filter(routes::isInShadow)
+                        .map(rule -> "/" + ids.get(rule.table().name()) + ":"
+                                + rule.table().columns().size() + ":"
+                                + Routes.digest(rule.table().columns().stream().map(Column::declared)))
+                        .sorted()
+                        .collect(joining());
         this.file = file.get();
     }
 
@@ -135,6 +146,26 @@ public final class PipeRouter implements AutoCloseable {
         return isOfThisJournal() && file.head().shadow().equals(shadowNote) && heldAfter(cursor()) == cursor();
     }
 
+    /** Whether the shadow differs from the one that the rules need only in that its tables have grown. */
+    private boolean isOutgrown() {
+        return isOfThisJournal()
+                && heldAfter(cursor()) == cursor()
+                && !file.head().shadow().equals(shadowNote)
+                && file.head().shadow().split("/", 2)[0].equals(shadowNote.split("/", 2)[0]);
+    }
+
+    /** The tables with only the columns that the stored shadow has. */
+    private Map<Long, Table> tablesOfShadow() {
+        Map<Long, Table> narrow = new HashMap<>(tables);
+        Stream.of(file.head().shadow().split("/", -1))
+                .skip(1)
+                .map(note -> note.split(":", -1))
+                .forEach(note -> narrow.computeIfPresent(
+                        Long.valueOf(note[0]),
+                        (id, table) -> table.withColumns(table.columns().subList(0, Integer.parseInt(note[1])))));
+        return narrow;
+    }
+
     private boolean isOfThisJournal() {
         return !epoch().isEmpty() && file.head().epoch().equals(epoch()) && cursor() <= journal.head();
     }
@@ -162,13 +193,16 @@ public final class PipeRouter implements AutoCloseable {
 
     /**
      * Takes up the present rules, and moves the cursor to {@code batch}, in one transaction. Parts already stored stay.
-     * A shadow that cannot be kept is built from the cut, and then the batches before it are routed loosely.
+     * A shadow that cannot be kept is built from the cut, and then the batches before it are routed loosely;
+     * but one that is merely outgrown first routes them exactly, without the new columns.
      *
      * @param cut the source as of {@code batch}; it may be null if there are no {@link #tablesToScan}
      * @param oldestCursor no stream needs this batch or an earlier one
      */
     public void rebuild(long batch, @Nullable RowReader cut, long oldestCursor) {
-        boolean carryOn = canCarryOn();
+        boolean outgrown = isOutgrown();
+        boolean carryOn = outgrown || canCarryOn();
+        Map<Long, Table> routed = outgrown ? tablesOfShadow() : tables;
         if (!isOfThisJournal()) {
             file.clear();
         }
@@ -183,7 +217,10 @@ public final class PipeRouter implements AutoCloseable {
                 old.rules().equals(rulesNote) ? old.exactSince() : Math.max(old.exactSince(), old.cursor());
         write((parts, shadow) -> {
             if (carryOn) {
-                routeExactly(start, batch, parts, shadow);
+                routeExactly(start, batch, routed, parts, shadow);
+                if (outgrown) {
+                    refill(cut, shadow);
+                }
             } else {
                 startOver(start, batch, cut, parts, shadow);
             }
@@ -197,32 +234,44 @@ public final class PipeRouter implements AutoCloseable {
         });
     }
 
-    private void startOver(long after, long last, @Nullable RowReader cut, PartWriter parts, Shadow shadow) {
+    private Rebuild refill(@Nullable RowReader cut, Shadow shadow) {
         shadow.clear();
         Rebuild rebuild = new Rebuild(routes, new Audiences(shadow, externalIds));
         if (!shadowNote.isEmpty()) {
             rebuild.fill(requireNonNull(cut, "a shadow needs a cut"));
         }
+        return rebuild;
+    }
+
+    private void startOver(long after, long last, @Nullable RowReader cut, PartWriter parts, Shadow shadow) {
+        Rebuild rebuild = refill(cut, shadow);
         rebuild.recallDeleted(receiver -> journal.read(after, last, tables, receiver));
-        forEachBatch(after, last, parts, changes -> rebuild.routeLoosely(changes, new Outbox(parts, idsInPipe)));
+        forEachBatch(
+                after, last, tables, parts, changes -> rebuild.routeLoosely(changes, new Outbox(parts, idsInPipe)));
         rebuild.forgetDeleted();
     }
 
-    private void routeExactly(long after, long last, PartWriter parts, Shadow shadow) {
+    private void routeExactly(long after, long last, Map<Long, Table> routed, PartWriter parts, Shadow shadow) {
         forEachBatch(
                 after,
                 last,
+                routed,
                 parts,
                 new ExactRouting(routes, new Audiences(shadow, externalIds), new Outbox(parts, idsInPipe), scratch)
                         ::route);
     }
 
-    private void forEachBatch(long after, long last, PartWriter parts, Consumer<Consumer<Consumer<Change>>> work) {
+    private void forEachBatch(
+            long after,
+            long last,
+            Map<Long, Table> routed,
+            PartWriter parts,
+            Consumer<Consumer<Consumer<Change>>> work) {
         for (long reached = after; reached < last; ) {
             for (Journal.Batch batch : batchesFrom(reached, last)) {
                 if (batch.changes() > 0) {
                     parts.begin(batch);
-                    work.accept(receiver -> journal.read(batch.number() - 1, batch.number(), tables, receiver));
+                    work.accept(receiver -> journal.read(batch.number() - 1, batch.number(), routed, receiver));
                 }
                 reached = batch.number();
             }
@@ -283,7 +332,7 @@ public final class PipeRouter implements AutoCloseable {
         }
         long last = reached;
         write((parts, shadow) -> {
-            routeExactly(old.cursor(), last, parts, shadow);
+            routeExactly(old.cursor(), last, tables, parts, shadow);
             return old.at(last);
         });
         return true;
@@ -304,6 +353,12 @@ public final class PipeRouter implements AutoCloseable {
     public void read(String externalId, long after, long last, Set<Long> tableIds, ObjLongConsumer<Change> receiver) {
         Map<Long, Table> wanted = new HashMap<>(tables);
         wanted.keySet().retainAll(tableIds);
+        read(externalId, after, last, wanted, receiver);
+    }
+
+    /** The same, with each row fitted to the definition that is given for its table. */
+    public void read(
+            String externalId, long after, long last, Map<Long, Table> wanted, ObjLongConsumer<Change> receiver) {
         file.read(externalId, after, last, wanted, receiver);
     }
 

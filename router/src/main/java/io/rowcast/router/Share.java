@@ -23,7 +23,7 @@ public final class Share implements AutoCloseable {
         this.audiences = new Audiences(snapshot.shadow(), Set.of(externalId));
     }
 
-    /** Sends every row of the table, with whether it is in the share. */
+    /** Sends every row of the table, which may lack the last columns, with whether it is in the share. */
     public void scan(Table table, RowReader cut, BiConsumer<Row, Boolean> receiver) {
         Rule rule = routes.rule(table.name());
         BiFunction<RowQuery, Row, Audience> remembered = (query, row) -> audiences
@@ -32,8 +32,10 @@ public final class Share implements AutoCloseable {
                         RowcastException.broken("the router has not seen a row that table " + table.name() + " holds"));
         Scans.forEach(
                 cut,
-                table,
-                row -> receiver.accept(row, audiences.of(rule, row, remembered).includes(externalId)));
+                rule.table(),
+                row -> receiver.accept(
+                        row.withWidth(table.columns().size()),
+                        audiences.of(rule, row, remembered).includes(externalId)));
     }
 
     @Override

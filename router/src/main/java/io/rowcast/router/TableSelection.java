@@ -1,6 +1,7 @@
 package io.rowcast.router;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.config.Location;
 import io.rowcast.config.Section;
@@ -79,6 +80,15 @@ public record TableSelection<T>(List<Item<T>> tables, List<TablePattern> exclude
                             + ownSchema + ", and \"*.*\" looks in every schema"));
         }
         return selected;
+    }
+
+    /** Those of these tables that an item of {@code tables} gives by name. */
+    public Set<TableName> named(Collection<TableName> available, String ownSchema) {
+        return tables.stream()
+                .map(Item::pattern)
+                .filter(TablePattern::isName)
+                .flatMap(pattern -> pattern.find(available, ownSchema).stream())
+                .collect(toSet());
     }
 
     private static List<TableName> select(

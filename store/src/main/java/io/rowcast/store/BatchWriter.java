@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Sql;
+import io.rowcast.core.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,6 +21,7 @@ public final class BatchWriter {
     private final Journal journal;
     private final Payload payload = new Payload();
     private final Map<Long, long[]> counts = new TreeMap<>();
+    private final Map<Long, Table> grown = new HashMap<>();
     private int parts;
     private long bytes;
     private long oldestMillis = Long.MAX_VALUE;
@@ -37,6 +40,11 @@ public final class BatchWriter {
         if (payload.isFull()) {
             file.write(this::writeEntry);
         }
+    }
+
+    /** Gives a captured table the definition that it has grown to, when the batch is sealed. */
+    public void redefine(long tableId, Table table) {
+        grown.put(tableId, table);
     }
 
     /**
@@ -68,6 +76,9 @@ public final class BatchWriter {
                 Sql.update(
                         connection, "UPDATE captured_table SET mark = ? WHERE id = ?", mark.getValue(), mark.getKey());
             }
+            for (Map.Entry<Long, Table> table : grown.entrySet()) {
+                Schemas.redefine(connection, table.getKey(), table.getValue());
+            }
             for (Map.Entry<Long, String> broken : breaks.entrySet()) {
                 Sql.update(
                         connection,
@@ -83,7 +94,7 @@ public final class BatchWriter {
                     parts > 0 ? number : number - 1,
                     link);
         });
-        journal.sealed(!marks.isEmpty() || !breaks.isEmpty());
+        journal.sealed(!marks.isEmpty() || !breaks.isEmpty(), !grown.isEmpty());
     }
 
     private int writeEntry(Connection connection) throws SQLException {

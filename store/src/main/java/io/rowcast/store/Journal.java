@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private final SqliteFile file;
     private final String link;
+    private final AtomicLong revision = new AtomicLong();
     private volatile Optional<Source> source;
     private volatile List<CapturedTable> tables;
 
@@ -65,6 +67,11 @@ public final class Journal {
 
     public List<CapturedTable> tables() {
         return tables;
+    }
+
+    /** Moves on whenever a captured table has grown, before the batch that shows it is published. */
+    public long revision() {
+        return revision.get();
     }
 
     /** Records the epoch. It comes before the capture is installed, so that a crash leaves none that is not ours. */
@@ -116,9 +123,12 @@ public final class Journal {
     }
 
     /** Publishes what a writer has made durable. The tables come first, so no reader passes a break unawares. */
-    void sealed(boolean tablesChanged) {
-        if (tablesChanged) {
+    void sealed(boolean tablesChanged, boolean anyGrown) {
+        if (tablesChanged || anyGrown) {
             tables = readTables();
+        }
+        if (anyGrown) {
+            revision.incrementAndGet();
         }
         source = readSource();
     }

@@ -85,13 +85,18 @@ final class Payload {
             } else {
                 receiver.accept(
                         switch (letter) {
-                            case 'I' -> new Change.Insert(table, Row.readFrom(bytes));
-                            case 'U' -> new Change.Update(table, Row.readFrom(bytes), Row.readFrom(bytes));
-                            case 'D' -> new Change.Delete(table, Row.readFrom(bytes));
+                            case 'I' -> new Change.Insert(table, row(bytes, table));
+                            case 'U' -> new Change.Update(table, row(bytes, table), row(bytes, table));
+                            case 'D' -> new Change.Delete(table, row(bytes, table));
                             default -> new Change.Truncate(table);
                         });
             }
         }
+    }
+
+    /** A table may have gained columns since the row was stored, and a reader may not take them. */
+    private static Row row(ByteBuffer bytes, Table table) {
+        return Row.readFrom(bytes).withWidth(table.columns().size());
     }
 
     private static int checksum(byte[] bytes, int length) {

@@ -15,12 +15,14 @@ public final class StateStore implements AutoCloseable {
     private final Path folder;
     private final SqliteFile file;
     private final Streams streams;
+    private final Schemas schemas;
     private final Map<String, Journal> journals = new ConcurrentHashMap<>();
 
     private StateStore(Path folder) {
         this.folder = folder;
         this.file = StateFile.open(folder);
         this.streams = new Streams(file);
+        this.schemas = new Schemas(file);
     }
 
     /** Makes the folder and an empty file if they are missing. The journal holds rows, so only their owner may read. */
@@ -50,6 +52,10 @@ public final class StateStore implements AutoCloseable {
 
     public Streams streams() {
         return streams;
+    }
+
+    public Schemas schemas() {
+        return schemas;
     }
 
     public RowErrors rowErrors(StreamId stream) {

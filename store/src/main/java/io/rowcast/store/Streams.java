@@ -105,15 +105,18 @@ public final class Streams {
 
     /** Sets the tables that a stream reads. A new stream claims the batches after the journal's newest. */
     public void subscribe(StreamId id, Set<Long> tables) {
-        file.writeDurably(connection -> Sql.update(
-                connection,
-                """
+        file.writeDurably(connection -> {
+            Sql.update(
+                    connection,
+                    """
                 INSERT INTO stream (pipe, source, target, tables, cursor) SELECT ?, link, ?, ?, head FROM source WHERE link = ?
                 ON CONFLICT DO UPDATE SET tables = excluded.tables""",
-                id.pipe(),
-                id.target(),
-                tables.stream().sorted().map(String::valueOf).collect(joining(",")),
-                id.source()));
+                    id.pipe(),
+                    id.target(),
+                    tables.stream().sorted().map(String::valueOf).collect(joining(",")),
+                    id.source());
+            return Schemas.prune(connection);
+        });
     }
 
     /** Moves a stream's claim on, and drops the batches that no stream needs any more. */
@@ -136,6 +139,7 @@ public final class Streams {
             for (String table : List.of("stream", "report", "row_error")) {
                 Sql.update(connection, "DELETE FROM " + table + OF_STREAM, id.pipe(), id.source(), id.target());
             }
+            Schemas.prune(connection);
             return Journal.purge(connection, id.source());
         });
     }

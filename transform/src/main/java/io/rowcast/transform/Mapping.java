@@ -68,6 +68,11 @@ public record Mapping(
         return checks.passed() ? mappings : List.of();
     }
 
+    /** The same rules, for another definition of the source table that has the same columns. */
+    public Mapping from(Table other) {
+        return new Mapping(other, sourceKey, into, targetName, share, side, tableMasks);
+    }
+
     public Mapping renamed(TableName name) {
         return new Mapping(source, sourceKey, into, name, share, side, tableMasks);
     }

@@ -76,4 +76,11 @@ public record MappingSettings(
                 .map(reader)
                 .toList();
     }
+
+    /** Whether any column is hashed or removed. */
+    public boolean masks() {
+        return into.stream()
+                .flatMap(item -> item.columns().stream())
+                .anyMatch(column -> column.has(Rule.Hash.class) || column.has(Rule.Remove.class));
+    }
 }

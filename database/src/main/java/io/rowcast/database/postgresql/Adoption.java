@@ -57,10 +57,12 @@ final class Adoption {
 
     private final Server server;
     private final Connection connection;
+    private final Set<String> comingTypes;
     private final Set<TableName> taken = new HashSet<>();
     private final Map<String, Boolean> understood = new HashMap<>();
 
-    Adoption(Server server, Connection connection) {
+    Adoption(Server server, Connection connection, Set<String> comingTypes) {
+        this.comingTypes = comingTypes;
         this.server = server;
         this.connection = connection;
     }
@@ -86,7 +88,8 @@ final class Adoption {
         List<Column> typed =
                 table.columns().stream().map(column -> withType(column, own)).toList();
         String row = typed.stream()
-                .map(column -> "NULL::" + column.declared() + " AS " + Sql.quote(column.name()))
+                .map(column -> "NULL::" + (isComing(column) ? PostgresTypes.declare(column.type()) : column.declared())
+                        + " AS " + Sql.quote(column.name()))
                 .collect(joining(", ", " FROM (SELECT ", " OFFSET 0) sample"));
         List<String> retyped = typed.stream()
                 .filter(column ->
@@ -125,8 +128,13 @@ final class Adoption {
                 : Optional.empty();
     }
 
+    private boolean isComing(Column column) {
+        return comingTypes.contains(NamedTypes.elementOf(column.declared()));
+    }
+
     private Column withType(Column column, boolean own) {
-        boolean known = own && !column.declared().isEmpty() && understands("NULL::" + column.declared());
+        boolean known =
+                own && !column.declared().isEmpty() && (isComing(column) || understands("NULL::" + column.declared()));
         String declared = known ? column.declared() : PostgresTypes.declare(column.type());
         ColumnType type = known ? column.type() : PostgresTypes.read(declared);
         return new Column(column.name(), type, declared, column.nullable(), column.origin(), column.expression());
@@ -221,7 +229,7 @@ final class Adoption {
         }
     }
 
-    private boolean understands(String selection) {
+    boolean understands(String selection) {
         return understood.computeIfAbsent(selection, unused -> {
             try {
                 // Preparing resolves every name and runs nothing.

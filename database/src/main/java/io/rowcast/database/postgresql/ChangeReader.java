@@ -39,12 +39,14 @@ final class ChangeReader {
     /** How one table's or partition's row text maps to the captured table. */
     private static final class Layout {
         private final Table table;
+        private final int formerWidth;
         private final boolean inPartition;
         private final boolean deferrable;
         /** The field of each column, or null if they are in the table's own order. */
         private final int @Nullable [] order;
 
-        Layout(Table table, TableShape.Part part) {
+        Layout(Table table, int formerWidth, TableShape.Part part) {
+            this.formerWidth = formerWidth;
             this.table = table;
             this.inPartition = part.partition();
             this.deferrable = part.deferrable();
@@ -55,8 +57,9 @@ final class ChangeReader {
         }
     }
 
-    void include(Table table, TableShape shape) {
-        shape.parts().forEach(part -> layouts.put(part.oid(), new Layout(table, part)));
+    /** Rows recorded before the table gained columns have as few as {@code formerWidth} fields. */
+    void include(Table table, int formerWidth, TableShape shape) {
+        shape.parts().forEach(part -> layouts.put(part.oid(), new Layout(table, formerWidth, part)));
         anyPartitioned |= shape.root().partitioned();
     }
 
@@ -159,9 +162,12 @@ final class ChangeReader {
 
     private Row nextRow(Layout layout) {
         Row row = text.next();
-        if (text.fieldCount() != layout.table.columns().size()) {
+        int width = layout.table.columns().size();
+        if (text.fieldCount() < layout.formerWidth || text.fieldCount() > width) {
             misfits.add(layout.table.name());
             return row;
+        } else if (text.fieldCount() < width) {
+            row = row.withWidth(width);
         }
         return layout.order == null ? row : row.project(layout.order);
     }

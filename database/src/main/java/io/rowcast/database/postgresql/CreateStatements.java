@@ -1,5 +1,7 @@
 package io.rowcast.database.postgresql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Index;
@@ -13,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The DDL for adopted tables. Foreign keys come last, so the tables may refer to one another in any way. */
 final class CreateStatements {
@@ -58,6 +61,14 @@ final class CreateStatements {
             parts.add("PRIMARY KEY (" + Sql.quoteAll(table.primaryKey()) + ")");
         }
         return "CREATE TABLE " + server.sql(table.name()) + " (\n    " + String.join(",\n    ", parts) + ")";
+    }
+
+    String alteration(Table table, List<Column> added, List<Column> widened) {
+        return Stream.concat(
+                        widened.stream()
+                                .map(column -> "ALTER " + Sql.quote(column.name()) + " TYPE " + column.declared()),
+                        added.stream().map(column -> "ADD " + column(column)))
+                .collect(joining(", ", "ALTER TABLE " + server.sql(table.name()) + " ", ""));
     }
 
     private static String column(Column column) {

@@ -1,5 +1,8 @@
 package io.rowcast.database.postgresql;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.rowcast.core.Column;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
@@ -10,6 +13,7 @@ import io.rowcast.core.type.OpaqueType;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Database;
 import io.rowcast.database.DatabaseSettings;
+import io.rowcast.database.NamedType;
 import io.rowcast.database.TargetSession;
 import java.sql.Connection;
 import java.time.Instant;
@@ -18,6 +22,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A link to a PostgreSQL database. */
@@ -99,7 +104,36 @@ public final class PostgresDatabase implements Database {
 
     @Override
     public List<Table> adopt(List<Table> tables) {
-        return tables.isEmpty() ? List.of() : server.call(connection -> new Adoption(server, connection).adopt(tables));
+        return adopt(tables, Set.of());
+    }
+
+    @Override
+    public List<Table> adopt(List<Table> tables, Set<String> comingTypes) {
+        return tables.isEmpty()
+                ? List.of()
+                : server.call(connection -> new Adoption(server, connection, comingTypes).adopt(tables));
+    }
+
+    @Override
+    public List<NamedType> namedTypes(List<Table> tables) {
+        Set<String> declared = tables.stream()
+                .flatMap(table -> table.columns().stream())
+                .filter(column -> !column.declared().equals(PostgresTypes.declare(column.type())))
+                .map(Column::declared)
+                .collect(toSet());
+        return declared.isEmpty() ? List.of() : server.call(connection -> NamedTypes.read(connection, declared));
+    }
+
+    @Override
+    public NamedType.Needs typeNeeds(List<NamedType> types, Set<String> declared) {
+        return types.isEmpty()
+                ? NamedType.Needs.NONE
+                : server.call(connection -> new NamedTypes(server, connection).needs(types, declared));
+    }
+
+    @Override
+    public List<String> alterStatements(Table table, List<Column> added, List<Column> widened) {
+        return List.of(new CreateStatements(server).alteration(table, added, widened));
     }
 
     @Override

@@ -1,10 +1,13 @@
 package io.rowcast.database.postgresql;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.RowReader;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.Widening;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Json;
 import java.sql.Connection;
@@ -27,6 +30,7 @@ final class PostgresDrain implements ChangeLog.Drain {
     private final Owner owner;
     private final Map<TableName, String> breaks = new LinkedHashMap<>();
     private final Map<TableName, String> marks = new LinkedHashMap<>();
+    private final Map<TableName, Table> grown = new LinkedHashMap<>();
     private final List<TableShape> unwatched = new ArrayList<>();
     private final ChangeReader reader = new ChangeReader();
     private final Checkpoint to;
@@ -99,11 +103,15 @@ final class PostgresDrain implements ChangeLog.Drain {
         for (Map.Entry<Table, TableShape> entry : marked.entrySet()) {
             TableName name = entry.getKey().name();
             TableShape now = current.get(entry.getValue().root().oid());
-            Optional<String> reason = now == null ? Optional.of("it was dropped") : breakOf(entry.getValue(), now);
+            Optional<String> reason =
+                    now == null ? Optional.of("it was dropped") : breakOf(entry.getKey(), entry.getValue(), now);
             if (reason.isPresent()) {
                 breakTable(name, reason.get());
             } else if (now != null) {
-                reader.include(entry.getKey(), now);
+                reader.include(
+                        grown.getOrDefault(name, entry.getKey()),
+                        entry.getKey().columns().size(),
+                        now);
                 if (now.parts().stream().anyMatch(part -> part.truncateTrigger().isEmpty())) {
                     unwatched.add(now);
                 }
@@ -115,20 +123,53 @@ final class PostgresDrain implements ChangeLog.Drain {
     }
 
     private void breakTable(TableName name, String reason) {
+        grown.remove(name);
         breaks.put(name, "table " + name + " of source " + server.link() + ": " + reason);
     }
 
-    private Optional<String> breakOf(TableShape before, TableShape now) throws SQLException {
+    private Optional<String> breakOf(Table table, TableShape before, TableShape now) throws SQLException {
         Optional<String> reason = now.breakSince(before);
         if (reason.isPresent() || now.equals(before)) {
             return reason;
         }
+        boolean widerInteger = false;
+        if (!now.root().layout().equals(before.root().layout())
+                || !now.root().typeParts().equals(before.root().typeParts())) {
+            Optional<Table> wider = growth(table, before.root(), now.root());
+            if (wider.isEmpty()) {
+                return Optional.of(TableShape.COLUMNS_CHANGED);
+            }
+            grown.put(table.name(), wider.get());
+            widerInteger = now.root().retypedSince(before.root()).stream()
+                    .anyMatch(i -> table.columns().get(i).type() instanceof IntegerType);
+        }
         for (TableShape.Part part : now.maybeRewrittenSince(before)) {
-            if (!keepsAnOldRow(part)) {
+            // A wider integer always rewrites the rows, so the streams compare them afresh.
+            if (!widerInteger && !keepsAnOldRow(part)) {
                 return Optional.of("ALTER TABLE may have rewritten its rows");
             }
         }
         return now.root().partitioned() ? breakOfPartitions(before, now) : Optional.empty();
+    }
+
+    /** The table with its added columns and wider types; empty if a type has changed in any other way. */
+    private Optional<Table> growth(Table table, TableShape.Part before, TableShape.Part now) throws SQLException {
+        Table described =
+                new Catalog(server).describe(connection, List.of(table.name())).get(table.name());
+        if (described == null || !described.columnNames().equals(now.columns())) {
+            return Optional.empty();
+        }
+        List<Column> columns =
+                new ArrayList<>(table.grownTo(described.columns()).columns());
+        for (int position : now.retypedSince(before)) {
+            Column wide = described.columns().get(position);
+            if (!now.keepsBuiltInType(before, position)
+                    || !Widening.holds(wide.type(), columns.get(position).type())) {
+                return Optional.empty();
+            }
+            columns.set(position, columns.get(position).withTypeOf(wide));
+        }
+        return Optional.of(table.withColumns(List.copyOf(columns)));
     }
 
     /** ALTER TABLE stamps every row that it rewrites with its own transaction, and VACUUM FULL and CLUSTER do not. */
@@ -175,6 +216,11 @@ final class PostgresDrain implements ChangeLog.Drain {
     @Override
     public Map<TableName, String> marks() {
         return marks;
+    }
+
+    @Override
+    public Map<TableName, Table> grown() {
+        return grown;
     }
 
     @Override

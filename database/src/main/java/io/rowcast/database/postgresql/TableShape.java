@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What the catalog says about a captured table and its partitions: the mark that each drain compares. Row text is
@@ -23,6 +25,10 @@ import java.util.stream.Collectors;
  * @param parts the table first, then its partitions
  */
 record TableShape(List<Part> parts) {
+    static final String COLUMNS_CHANGED = "its columns were changed";
+
+    private static final long FIRST_USER_OID = 16_384;
+
     /** Plain SQL rather than the catalog's functions, which would look past the transaction's snapshot. */
     private static final String QUERY = """
             WITH RECURSIVE tree (root, id) AS (
@@ -88,9 +94,43 @@ record TableShape(List<Part> parts) {
             return Sql.quote(schema) + "." + Sql.quote(name);
         }
 
+        /** Each column's number, type and modifier. */
+        private List<String> types() {
+            return Stream.of(layout.split(" ", -1)).skip(1).toList();
+        }
+
+        /** Whether the earlier columns are still the first, and no other has come and gone. */
+        private boolean extendsColumnsOf(Part earlier) {
+            int added = columns.size() - earlier.columns.size();
+            String before = earlier.layout.split(" ", 2)[0];
+            int persistence = before.length() - 1;
+            return added >= 0
+                    && columns.subList(0, earlier.columns.size()).equals(earlier.columns)
+                    && layout.startsWith((Integer.parseInt(before.substring(0, persistence)) + added)
+                            + before.substring(persistence));
+        }
+
+        /** The positions of the earlier columns that have another type now. */
+        List<Integer> retypedSince(Part earlier) {
+            List<String> before = earlier.types();
+            List<String> after = types();
+            return IntStream.range(0, before.size())
+                    .filter(i -> !before.get(i).equals(after.get(i)))
+                    .boxed()
+                    .toList();
+        }
+
+        /** Whether a column is still the same one, and has one of PostgreSQL's own types both then and now. */
+        boolean keepsBuiltInType(Part earlier, int position) {
+            String[] before = earlier.types().get(position).split(":", -1);
+            String[] after = types().get(position).split(":", -1);
+            return before[0].equals(after[0])
+                    && Math.max(Long.parseLong(before[1]), Long.parseLong(after[1])) < FIRST_USER_OID;
+        }
+
         private Optional<String> breakSince(Part earlier) {
-            if (!columns.equals(earlier.columns) || !layout.equals(earlier.layout)) {
-                return Optional.of("its columns were changed");
+            if (!extendsColumnsOf(earlier)) {
+                return Optional.of(COLUMNS_CHANGED);
             } else if (!Set.copyOf(typeParts).containsAll(earlier.typeParts)) {
                 return Optional.of("ALTER TYPE changed the values of one of its columns");
             } else if (!rowTriggers.equals(earlier.rowTriggers)
@@ -155,7 +195,7 @@ record TableShape(List<Part> parts) {
         return parts.stream().map(Part::oid).toList();
     }
 
-    /** Why the changes recorded since the earlier shape can no longer be trusted, if they cannot. */
+    /** Why the changes recorded since the earlier shape can no longer be trusted, types aside, if they cannot. */
     Optional<String> breakSince(TableShape earlier) {
         if (!root().sql().equals(earlier.root().sql())) {
             return Optional.of("it was renamed");
@@ -179,7 +219,7 @@ record TableShape(List<Part> parts) {
         return parts.stream()
                 .filter(part -> {
                     Part old = before.getOrDefault(part.oid(), part);
-                    return part.file != old.file && !part.versions.equals(old.versions);
+                    return part.file != old.file && !(part.versions + " ").startsWith(old.versions + " ");
                 })
                 .toList();
     }

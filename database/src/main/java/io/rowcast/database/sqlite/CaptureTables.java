@@ -112,15 +112,17 @@ final class CaptureTables {
 
     /** Makes room for a table's values, and gives it an id that no earlier change has. */
     static int enrol(Connection connection, int columns) throws SQLException {
+        makeRoom(connection, columns);
+        Sql.update(connection, "UPDATE rowcast_capture SET last_table_id = last_table_id + 1");
+        return Sql.one(connection, "SELECT last_table_id FROM rowcast_capture", row -> row.getInt(1));
+    }
+
+    static void makeRoom(Connection connection, int columns) throws SQLException {
         int width = Sql.one(connection, "SELECT width FROM rowcast_capture", row -> row.getInt(1));
         if (columns > width) {
             widen(connection, width, columns);
+            Sql.update(connection, "UPDATE rowcast_capture SET width = ?", columns);
         }
-        Sql.update(
-                connection,
-                "UPDATE rowcast_capture SET last_table_id = last_table_id + 1, width = max(width, ?)",
-                columns);
-        return Sql.one(connection, "SELECT last_table_id FROM rowcast_capture", row -> row.getInt(1));
     }
 
     /** Rebuilds the tables, because each ADD COLUMN would parse the whole schema again under the write lock. */

@@ -44,6 +44,17 @@ final class CreateStatements {
                         Objects.requireNonNullElse(index.definition(), "(" + Sql.quoteAll(index.columns()) + ")"));
     }
 
+    /** SQLite adds a column only with a constant default. */
+    static String addition(Table table, Column column) {
+        String fallback = column.expression();
+        boolean constant = fallback != null && fallback.matches("'(?:[^']++|'')*+'|-?\\d++(?:\\.\\d++)?");
+        return "ALTER TABLE %s ADD %s"
+                        .formatted(
+                                Sql.quote(table.name().name()),
+                                (Sql.quote(column.name()) + " " + column.declared()).strip())
+                + (constant ? " DEFAULT " + fallback : "");
+    }
+
     private static String column(Column column) {
         String sql =
                 (Sql.quote(column.name()) + " " + column.declared()).strip() + (column.nullable() ? "" : " NOT NULL");

@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog.Followed;
 import java.sql.SQLException;
@@ -13,18 +14,27 @@ import java.util.stream.Stream;
 /**
  * How captured tables compare with their marks.
  *
+ * @param grown the tables whose triggers have come to record more columns
+ * @param narrow the tables with columns that their triggers do not record yet
  * @param scanning the tables whose triggers search a dropped index, and so scan the table at each write
  * @param overtaken the tables with a newer trigger than Rowcast's, which SQLite therefore fires first
  */
 record Inspection(
         Map<TableName, String> breaks,
         Map<TableName, String> marks,
+        Map<TableName, Table> grown,
+        List<Followed> narrow,
         List<Followed> scanning,
         List<Followed> overtaken) {
 
     static Inspection of(Catalog catalog, List<Followed> tables) throws SQLException {
-        Inspection inspection =
-                new Inspection(new LinkedHashMap<>(), new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
+        Inspection inspection = new Inspection(
+                new LinkedHashMap<>(),
+                new LinkedHashMap<>(),
+                new LinkedHashMap<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>());
         for (Followed followed : tables) {
             TableName name = followed.table().name();
             inspection
@@ -43,19 +53,26 @@ record Inspection(
             return Optional.of("was renamed to " + triggers.get(0).table());
         } else if (table == null) {
             return Optional.of("was dropped");
-        } else if (!table.columnNames().equals(followed.table().columnNames())) {
-            return Optional.of("has had a column added, renamed or dropped");
+        } else if (!canGrow(followed.table().columnNames(), table.columnNames())) {
+            return Optional.of("has had a column renamed or dropped, or one added that cannot be captured");
         } else if (triggers.isEmpty()) {
             return Optional.of("was rebuilt, or its triggers were dropped");
         }
-        Mark now = Mark.of(table, mark.tableId());
+        int width = followed.table().columns().size();
+        Mark now = Mark.of(table, mark.tableId(), width);
         String installed = Mark.digest(triggers.stream().map(SchemaEntries.Entry::sql));
         if (!now.definition().equals(mark.definition())) {
             return Optional.of("was rebuilt or altered");
         } else if (!mark.uniqueIndexes().containsAll(now.uniqueIndexes())) {
             return Optional.of("has a new unique index, through which REPLACE may have deleted rows unseen");
-        } else if (!installed.equals(mark.triggers()) && !installed.equals(now.triggers())) {
-            return Optional.of("has had a Rowcast trigger dropped or altered");
+        }
+        // The triggers may have been renewed since the mark was stored, and more columns added after that.
+        int recorded = width;
+        while (!installed.equals(mark.triggers()) && !installed.equals(now.triggers())) {
+            if (++recorded > table.columns().size()) {
+                return Optional.of("has had a Rowcast trigger dropped or altered");
+            }
+            now = Mark.of(table, mark.tableId(), recorded);
         }
         List<SchemaEntries.Entry> newer = catalog.schema().triggers().stream()
                 .dropWhile(trigger -> !trigger.equals(triggers.get(0)))
@@ -67,6 +84,14 @@ record Inspection(
                         "has a new trigger " + trigger.name() + ", whose RAISE can keep Rowcast's from firing");
             }
         }
+        if (recorded > width) {
+            grown.put(
+                    followed.table().name(),
+                    followed.table().grownTo(table.columns().subList(0, recorded)));
+        }
+        if (recorded < table.columns().size()) {
+            narrow.add(followed);
+        }
         if (!installed.equals(mark.triggers())) {
             marks.put(followed.table().name(), now.text());
         } else if (!now.uniqueIndexes().containsAll(mark.uniqueIndexes())) {
@@ -77,9 +102,20 @@ record Inspection(
         return Optional.empty();
     }
 
+    /** A column with one of the rowid's names would change what the triggers mean. */
+    private static boolean canGrow(List<String> before, List<String> now) {
+        return now.size() >= before.size()
+                && now.size() <= CaptureTables.MOST_COLUMNS
+                && now.subList(0, before.size()).equals(before)
+                && now.stream().skip(before.size()).map(Phrase::fold).noneMatch(TableLayout.ROWID_NAMES::contains);
+    }
+
     /** The tables whose triggers should be made anew. */
     List<Followed> outdated() {
-        return Stream.concat(scanning.stream(), overtaken.stream()).toList();
+        return Stream.of(narrow, scanning, overtaken)
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
     }
 
     /** RAISE(IGNORE) and RAISE(FAIL) in an AFTER trigger keep the write, and skip the triggers yet to fire. */

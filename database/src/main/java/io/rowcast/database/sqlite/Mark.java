@@ -21,9 +21,21 @@ record Mark(int tableId, String definition, List<String> uniqueIndexes, String t
     private static final int DIGEST_BYTES = 12;
 
     static Mark of(TableLayout table, int tableId) {
+        return of(table, tableId, table.columns().size());
+    }
+
+    /** The mark that the table had while it had only its first columns. */
+    static Mark of(TableLayout whole, int tableId, int width) {
+        TableLayout table = new TableLayout(
+                whole.name(),
+                whole.body(),
+                whole.columns().subList(0, width),
+                whole.primaryKey(),
+                whole.indexes(),
+                whole.rowid());
         return new Mark(
                 tableId,
-                definition(table),
+                definition(whole, width),
                 table.uniqueIndexes().stream()
                         .map(index -> digest(Stream.of(index.definition())))
                         .toList(),
@@ -35,9 +47,11 @@ record Mark(int tableId, String definition, List<String> uniqueIndexes, String t
     }
 
     /** Leaves out what foreign keys refer to, which SQLite rewrites when a parent is renamed. */
-    private static String definition(TableLayout table) {
+    private static String definition(TableLayout table, int width) {
+        List<Phrase> items = new ArrayList<>(table.body().items());
+        items.subList(width, table.columns().size()).clear();
         List<String> parts = new ArrayList<>();
-        for (Phrase item : table.body().items()) {
+        for (Phrase item : items) {
             for (int at = 0; at < item.size(); at++) {
                 parts.add(item.slice(at, at + 1).sql());
                 if (item.hasAt(at, "REFERENCES")) {

@@ -208,10 +208,15 @@ final class SqliteChangeLog implements ChangeLog {
                 && (thorough
                         || purger.isQuiet()
                         || !requireNonNull(inspection).scanning().isEmpty())) {
-            file.edit(connection -> renewTriggers(connection, outdated));
-            inspection = null;
+            renew(outdated);
         }
         purger.purge(Checkpoint.parse(checkpoint), thorough);
+    }
+
+    @Override
+    public void renew(List<Followed> tables) {
+        file.edit(connection -> renewTriggers(connection, tables));
+        inspection = null;
     }
 
     /** Inspects again under the write lock, so that new triggers never cover up a break. */
@@ -219,8 +224,10 @@ final class SqliteChangeLog implements ChangeLog {
         Catalog catalog = new Catalog(connection);
         for (Followed followed : Inspection.of(catalog, tables).outdated()) {
             int tableId = Mark.parse(followed.mark()).tableId();
+            TableLayout layout = catalog.layout(followed.table().name().name()).orElseThrow();
             Triggers.drop(connection, Triggers.installed(catalog.schema(), tableId));
-            new Triggers(catalog.layout(followed.table().name().name()).orElseThrow(), tableId).create(connection);
+            CaptureTables.makeRoom(connection, layout.columns().size());
+            new Triggers(layout, tableId).create(connection);
         }
     }
 

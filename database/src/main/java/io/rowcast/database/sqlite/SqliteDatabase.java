@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
@@ -129,6 +130,14 @@ public final class SqliteDatabase implements Database {
     @Override
     public List<String> createStatements(List<Table> adopted) {
         return CreateStatements.of(adopted);
+    }
+
+    /** A declared size limits nothing here, so no type needs widening. */
+    @Override
+    public List<String> alterStatements(Table table, List<Column> added, List<Column> widened) {
+        return added.stream()
+                .map(column -> CreateStatements.addition(table, column))
+                .toList();
     }
 
     @Override

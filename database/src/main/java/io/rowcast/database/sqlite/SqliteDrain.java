@@ -35,7 +35,9 @@ final class SqliteDrain implements ChangeLog.Drain, RowReader {
         this.inspection = inspection;
         for (ChangeLog.Followed followed : tables) {
             if (!inspection.breaks().containsKey(followed.table().name())) {
-                unbroken.put(Mark.parse(followed.mark()).tableId(), followed.table());
+                unbroken.put(
+                        Mark.parse(followed.mark()).tableId(),
+                        inspection.grown().getOrDefault(followed.table().name(), followed.table()));
             }
         }
     }
@@ -48,6 +50,16 @@ final class SqliteDrain implements ChangeLog.Drain, RowReader {
     @Override
     public Map<TableName, String> marks() {
         return inspection.marks();
+    }
+
+    @Override
+    public Map<TableName, Table> grown() {
+        return inspection.grown();
+    }
+
+    @Override
+    public boolean needsRenewal() {
+        return !inspection.narrow().isEmpty();
     }
 
     @Override

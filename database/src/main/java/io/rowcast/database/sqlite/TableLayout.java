@@ -31,7 +31,7 @@ record TableLayout(
         List<String> primaryKey,
         List<IndexLayout> indexes,
         @Nullable String rowid) {
-    private static final List<String> ROWID_NAMES = List.of("_rowid_", "rowid", "oid");
+    static final List<String> ROWID_NAMES = List.of("_rowid_", "rowid", "oid");
     private static final String COLLATE = " COLLATE ";
 
     /** A row of {@code pragma_table_xinfo}. */

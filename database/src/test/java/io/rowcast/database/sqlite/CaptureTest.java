@@ -210,6 +210,22 @@ class CaptureTest extends SandboxTest {
     }
 
     @Test
+    void renewedTriggersRecordAddedColumnsEvenIfMoreAreAddedBeforeTheNextDrain() throws SQLException {
+        shop.run("CREATE TABLE t (id INTEGER PRIMARY KEY, v, UNIQUE (v))");
+        try (Follower follower = new Follower(shop, "t")) {
+            shop.run("ALTER TABLE t ADD a; INSERT INTO t VALUES (1, 1, 1)");
+            follower.log.renew(follower.tables);
+            shop.run("ALTER TABLE t ADD b; INSERT INTO t VALUES (2, 2, 2, 2)");
+            assertThat(follower.changes()).containsExactly(">i1 i1 \\N", ">i2 i2 i2");
+
+            follower.log.renew(follower.tables);
+            shop.run("INSERT INTO t VALUES (3, 3, 3, 3)");
+            assertThat(follower.changes()).containsExactly(">i3 i3 i3 i3");
+            assertThat(follower.breaks).isEmpty();
+        }
+    }
+
+    @Test
     void removalFindsTriggersOnRenamedTables() throws SQLException {
         shop.run("CREATE TABLE a (v); CREATE TABLE b (v)");
         try (Follower follower = new Follower(shop, "a", "b")) {

@@ -33,7 +33,8 @@ final class Follower implements AutoCloseable {
             breaks = drain.breaks();
             checkpoint = drain.claim().orElse(checkpoint);
             tables.replaceAll(old -> new ChangeLog.Followed(
-                    old.table(), drain.marks().getOrDefault(old.table().name(), old.mark())));
+                    drain.grown().getOrDefault(old.table().name(), old.table()),
+                    drain.marks().getOrDefault(old.table().name(), old.mark())));
         }
         return records;
     }

@@ -64,10 +64,15 @@ public final class Continuity {
     }
 
     public static RowcastException brokenTable(StreamId id, CapturedTable table) {
+        return brokenTable(
+                id, table.table().name(), table.broken().orElseThrow().reason());
+    }
+
+    public static RowcastException brokenTable(StreamId id, TableName table, String reason) {
         return RowcastException.broken(
-                table.broken().orElseThrow().reason(),
+                reason,
                 "stop the node, run `rowcast uninstall " + word(id.pipe()) + " --table "
-                        + word(table.table().name().toString())
+                        + word(table.toString())
                         + "`, drop the target's table or alter it to match, and run again to load it afresh");
     }
 

@@ -2,7 +2,10 @@ package io.rowcast.node.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
 import io.rowcast.core.Problem;
@@ -11,12 +14,12 @@ import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.Database;
+import io.rowcast.database.NamedType;
 import io.rowcast.database.TargetSession;
 import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.store.StateStore;
-import io.rowcast.store.Streams;
 import io.rowcast.transform.Mapping;
 import io.rowcast.transform.TableTransform;
 import io.rowcast.transform.TargetSchema;
@@ -24,6 +27,7 @@ import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,6 +38,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Works out streams' plans. It gathers every problem that it can before it fails. */
 public final class Planner {
@@ -65,10 +71,12 @@ public final class Planner {
     }
 
     public SourcePlan source(StreamId id) {
-        Set<Long> subscribed = state.flatMap(store -> store.streams().subscription(id))
-                .map(Streams.Subscription::tables)
-                .orElse(Set.of());
-        return requireNonNull(sources.get(id.pipe())).plan(subscribed);
+        return requireNonNull(sources.get(id.pipe())).plan(id);
+    }
+
+    /** Whether the stream must be planned afresh, now that its source has these tables. */
+    public boolean hasNewTables(StreamId id, SourcePlan plan, Collection<TableName> listed) {
+        return requireNonNull(sources.get(id.pipe())).hasNewTables(plan, listed);
     }
 
     /** The plan's transforms make their lookups on the target through this session. */
@@ -97,8 +105,19 @@ public final class Planner {
         TableTransform.Context context = context(id, source, session, batch);
         int known = problems.size();
         List<Table> wanted = TargetSchema.wanted(mappings, context, problems::add);
-        List<Table> toCreate = problems.size() > known ? List.of() : TargetTables.toCreate(wanted, existing, target);
-        Map<TableName, Table> tables = new HashMap<>(existing);
+        List<Table> sound = problems.size() > known ? List.of() : wanted;
+        List<Alterations.Lack> lacks = Alterations.lacks(source.news(), mappings, sound, existing, context);
+        NamedType.Needs types = typeNeeds(
+                id,
+                source,
+                Stream.concat(
+                        sound.stream()
+                                .filter(table -> !existing.containsKey(table.name()))
+                                .flatMap(table -> table.columns().stream()),
+                        lacks.stream().flatMap(Alterations.Lack::addedColumns)));
+        List<Table> toCreate = TargetTables.toCreate(sound, existing, target, types.created());
+        Alterations alterations = Alterations.of(lacks, existing, target, types.created());
+        Map<TableName, Table> tables = new HashMap<>(alterations.tables());
         toCreate.forEach(table -> tables.put(table.name(), table));
         Map<Destination, List<StreamPlan.Leg>> loadOrder = new LinkedHashMap<>();
         Map<TableName, Position.Filled> filled = new HashMap<>();
@@ -116,7 +135,7 @@ public final class Planner {
                     .map(problem -> mapping.into().location().problem(problem.what(), problem.fix()))
                     .ifPresent(problems::add));
         });
-        if (toCreate.isEmpty()) {
+        if (toCreate.isEmpty() && alterations.statements().isEmpty()) {
             loadOrder.values().forEach(own -> own.forEach(leg -> leg.transform().checkQueries(problems::add)));
         }
         session.rollback();
@@ -125,7 +144,8 @@ public final class Planner {
                 .sorted(Comparator.comparingInt(
                         leg -> mappings.indexOf(leg.transform().mapping())))
                 .toList();
-        StreamPlan plan = new StreamPlan(source, legs, loadOrder, filled, loaded, toCreate, batch);
+        StreamPlan plan = new StreamPlan(
+                source, legs, loadOrder, filled, loaded, toCreate, types.statements(), alterations.statements(), batch);
 
         problems.addAll(checkTarget(id, plan, existing, session));
         if (!problems.isEmpty()) {
@@ -156,6 +176,16 @@ public final class Planner {
             DatabaseTarget.checkLoad(id.target(), premade, session::canDefer).ifPresent(problems::add);
         }
         return problems;
+    }
+
+    /** A pipe that does not follow changes looks at types only when it creates a table. */
+    private NamedType.Needs typeNeeds(StreamId id, SourcePlan source, Stream<Column> newColumns) {
+        Database target = links.database(id.target());
+        Set<String> declared = newColumns.map(Column::declared).collect(toSet());
+        boolean wanted = !declared.isEmpty() || pipe(id).onSchemaChange() == PipeSettings.OnSchemaChange.ADD;
+        return wanted && target.engine().equals(links.database(id.source()).engine())
+                ? target.typeNeeds(source.types(), declared)
+                : NamedType.Needs.NONE;
     }
 
     private static StreamPlan.Leg leg(TableTransform transform, List<Mapping> intoSameTable) {

@@ -6,26 +6,34 @@ import static java.util.stream.Collectors.toSet;
 import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.Database;
+import io.rowcast.database.NamedType;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.node.settings.TableSettings;
 import io.rowcast.router.Routes;
 import io.rowcast.store.CapturedTable;
 import io.rowcast.store.Journal;
 import io.rowcast.store.StateStore;
+import io.rowcast.store.Streams;
 import io.rowcast.transform.Mapping;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -36,9 +44,12 @@ final class SourcePlanner {
     private final PipeSettings pipe;
     private final Links links;
     private final Optional<StateStore> state;
-    private final Map<Set<Long>, Answer> answers = new HashMap<>();
+    private final Map<Seen, Answer> answers = new HashMap<>();
 
     private record Answer(SourcePlan plan, long nanos) {}
+
+    /** What a stream has of its source: the captured tables that it reads, and the former definitions of the grown ones. */
+    private record Seen(long revision, Map<TableName, CapturedTable> captured, Map<Long, Table> former) {}
 
     SourcePlanner(PipeSettings pipe, Links links, Optional<StateStore> state) {
         this.pipe = pipe;
@@ -46,11 +57,37 @@ final class SourcePlanner {
         this.state = state;
     }
 
-    /** The plan for a stream that already reads the captured tables with these ids. */
-    synchronized SourcePlan plan(Set<Long> subscribed) {
+    synchronized SourcePlan plan(StreamId id) {
         answers.values().removeIf(answer -> System.nanoTime() - answer.nanos() > FRESH_FOR.toNanos());
-        return answers.computeIfAbsent(subscribed, ids -> new Answer(resolve(captured(ids)), System.nanoTime()))
+        return answers.computeIfAbsent(seen(id), seen -> new Answer(resolve(seen), System.nanoTime()))
                 .plan();
+    }
+
+    /** Whether the pipe matches a table that the plan does not know. The {@code listed} tables may be gone by now. */
+    synchronized boolean hasNewTables(SourcePlan plan, Collection<TableName> listed) {
+        Predicate<Collection<TableName>> anyNew = names -> !plan.news()
+                .matching()
+                .containsAll(pipe.tables()
+                        .resolve(names, plan.schema(), problem -> {})
+                        .keySet());
+        if (anyNew.test(listed) && anyNew.test(links.database(pipe.from()).tableNames())) {
+            answers.clear();
+            return true;
+        }
+        return false;
+    }
+
+    /** In this order, so that whatever grows meanwhile leaves the plan with an old revision. */
+    private Seen seen(StreamId id) {
+        long revision =
+                state.map(store -> store.journal(pipe.from()).revision()).orElse(0L);
+        Set<Long> subscribed = state.flatMap(store -> store.streams().subscription(id))
+                .map(Streams.Subscription::tables)
+                .orElse(Set.of());
+        return new Seen(
+                revision,
+                captured(subscribed),
+                state.map(store -> store.schemas().former(id)).orElse(Map.of()));
     }
 
     private Map<TableName, CapturedTable> captured(Set<Long> ids) {
@@ -60,29 +97,30 @@ final class SourcePlanner {
                 .collect(Collectors.toMap(table -> table.table().name(), table -> table));
     }
 
-    private SourcePlan resolve(Map<TableName, CapturedTable> captured) {
+    private SourcePlan resolve(Seen seen) {
         Database source = links.database(pipe.from());
         Set<TableName> available;
         try {
             available = new LinkedHashSet<>(source.tableNames());
         } catch (RowcastException failure) {
-            return withoutSource(captured, failure);
+            return withoutSource(seen, failure);
         }
         List<Problem> unusable = available.isEmpty() ? source.checkSource(List.of()) : List.of();
         if (!unusable.isEmpty()) {
             throw RowcastException.setup(unusable);
         }
-        available.addAll(captured.keySet());
-        return resolve(source.schema(), source.catalog(), available, captured);
+        available.addAll(seen.captured().keySet());
+        return resolve(source.schema(), source.catalog(), available, seen, source::namedTypes);
     }
 
     /** A stream that has begun can deliver its backlog while its source is away. */
-    private SourcePlan withoutSource(Map<TableName, CapturedTable> captured, RowcastException failure) {
-        if (captured.isEmpty() || failure.kind() != RowcastException.Kind.TRANSIENT) {
+    private SourcePlan withoutSource(Seen seen, RowcastException failure) {
+        if (seen.captured().isEmpty() || failure.kind() != RowcastException.Kind.TRANSIENT) {
             throw failure;
         }
         Journal.Source known = state.orElseThrow().journal(pipe.from()).source().orElseThrow();
-        SourcePlan plan = resolve(known.schema(), known.catalog(), captured.keySet(), captured);
+        SourcePlan plan =
+                resolve(known.schema(), known.catalog(), seen.captured().keySet(), seen, tables -> List.of());
         if (!plan.problems().isEmpty()) {
             throw failure;
         }
@@ -90,10 +128,25 @@ final class SourcePlanner {
     }
 
     private SourcePlan resolve(
-            String schema, String catalog, Set<TableName> available, Map<TableName, CapturedTable> captured) {
+            String schema,
+            String catalog,
+            Set<TableName> available,
+            Seen seen,
+            Function<List<Table>, List<NamedType>> types) {
+        Map<TableName, CapturedTable> captured = seen.captured();
+        boolean follows = pipe.onSchemaChange() == PipeSettings.OnSchemaChange.ADD;
         Database source = links.database(pipe.from());
         List<Problem> problems = new ArrayList<>();
         Map<TableName, TableSettings> selected = pipe.tables().resolve(available, schema, problems::add);
+        Set<TableName> matching = Set.copyOf(selected.keySet());
+        Set<TableName> known = follows ? available : known(available, schema, captured.keySet());
+        List<TableName> newTables =
+                selected.keySet().stream().filter(name -> !known.contains(name)).toList();
+        selected.keySet().retainAll(known);
+        Map<TableName, Growth> grown = grown(seen);
+        UnaryOperator<Table> taken = table -> follows || !grown.containsKey(table.name())
+                ? table
+                : grown.get(table.name()).former();
         Map<TableName, Table> definitions = describe(selected.keySet(), captured);
         List<Mapping> mappings = new ArrayList<>();
         List<Routes.Entry> entries = new ArrayList<>();
@@ -107,7 +160,7 @@ final class SourcePlanner {
                                 "exclude it from the pipe"));
                 return;
             }
-            List<Mapping> own = Mapping.of(table, settings.mapping(), problems::add);
+            List<Mapping> own = Mapping.of(taken.apply(table), settings.mapping(), problems::add);
             mappings.addAll(own);
             entries.add(new Routes.Entry(
                     table,
@@ -133,14 +186,48 @@ final class SourcePlanner {
             }
         }
         List<Table> tables = Stream.concat(entries.stream().map(Routes.Entry::table), routes.extraTables().stream())
+                .map(taken)
                 .toList();
         Map<TableName, CapturedTable> kept = new HashMap<>(captured);
         kept.keySet().retainAll(tables.stream().map(Table::name).collect(toSet()));
-        SourcePlan plan = new SourcePlan(schema, catalog, tables, kept, mappings, routes, problems);
+        List<Growth> growths = grown.values().stream()
+                .filter(growth -> kept.containsKey(growth.name()))
+                .toList();
+        SchemaNews news = follows
+                ? new SchemaNews(seen.revision(), matching, known, growths, List.of())
+                : new SchemaNews(
+                        seen.revision(),
+                        matching,
+                        known,
+                        List.of(),
+                        SchemaNews.refusals(pipe, newTables, growths, selected.keySet()));
+        SourcePlan plan =
+                new SourcePlan(schema, catalog, tables, kept, mappings, routes, news, types.apply(tables), problems);
         if (!plan.toCapture().isEmpty()) {
             problems.addAll(source.checkSource(plan.toCapture()));
         }
         return plan;
+    }
+
+    /** The tables that were there when the pipe began, and those that it has taken or names. */
+    private Set<TableName> known(Set<TableName> available, String schema, Set<TableName> captured) {
+        Set<TableName> known = new HashSet<>(state.map(store -> store.schemas().known(pipe.name(), pipe.from()))
+                .orElse(Set.of()));
+        known.addAll(known.isEmpty() ? available : pipe.tables().named(available, schema));
+        known.addAll(captured);
+        return known;
+    }
+
+    private static Map<TableName, Growth> grown(Seen seen) {
+        Map<TableName, Growth> grown =
+                new TreeMap<>(Comparator.comparing(TableName::schema).thenComparing(TableName::name));
+        seen.captured().forEach((name, table) -> {
+            Table former = seen.former().getOrDefault(table.id(), table.table());
+            if (!former.equals(table.table())) {
+                grown.put(name, new Growth(former, table.table()));
+            }
+        });
+        return grown;
     }
 
     /** A captured table keeps the definition that its journaled rows have, whatever has become of it. */

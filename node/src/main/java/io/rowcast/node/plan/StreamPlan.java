@@ -17,6 +17,8 @@ import java.util.concurrent.atomic.AtomicReference;
  * @param loadOrder for each destination, its legs in the order to load them in
  * @param loaded the target tables that are in step with the stream's position
  * @param toCreate the target tables that are missing, as the target would create them
+ * @param typeStatements what gives the target the enums, labels and domains that it lacks
+ * @param alterStatements what gives its tables the columns and wider types that they lack
  * @param batch the batch that the transforms' variables tell of
  */
 public record StreamPlan(
@@ -26,6 +28,8 @@ public record StreamPlan(
         Map<TableName, Position.Filled> filled,
         Set<TableName> loaded,
         List<Table> toCreate,
+        List<String> typeStatements,
+        List<String> alterStatements,
         AtomicReference<TableTransform.Context.Batch> batch) {
 
     /**

@@ -41,10 +41,13 @@ final class TargetTables {
                 .toList();
     }
 
-    static List<Table> toCreate(List<Table> wanted, Map<TableName, Table> existing, Database target) {
-        List<Table> adopted = target.adopt(wanted.stream()
-                .filter(table -> !existing.containsKey(table.name()))
-                .toList());
+    static List<Table> toCreate(
+            List<Table> wanted, Map<TableName, Table> existing, Database target, Set<String> comingTypes) {
+        List<Table> adopted = target.adopt(
+                wanted.stream()
+                        .filter(table -> !existing.containsKey(table.name()))
+                        .toList(),
+                comingTypes);
         Map<TableName, Table> all = new HashMap<>(existing);
         adopted.forEach(table -> all.put(table.name(), table));
         return adopted.stream()

@@ -19,6 +19,7 @@ public record PipeSettings(
         TableSelection<TableSettings> tables,
         Load load,
         OnError onError,
+        OnSchemaChange onSchemaChange,
         Optional<String> hashKey,
         Location location) {
     private static final List<String> KEYS = List.of(
@@ -42,6 +43,13 @@ public record PipeSettings(
         PARK
     }
 
+    /** What happens when the source gains a column, a wider type, or a table that matches a pattern. */
+    public enum OnSchemaChange {
+        ADD,
+        STOP,
+        IGNORE
+    }
+
     /** Whether a new stream begins by copying the rows that the source already has. */
     public enum Load {
         AUTO,
@@ -57,7 +65,7 @@ public record PipeSettings(
                         "`hash_key` is short enough to guess",
                         "give at least " + SHORTEST_HASH_KEY + " random characters"));
         MappingSettings.Side side = MappingSettings.Side.read(pipe).orElse(MappingSettings.Side.SOURCE);
-        pipe.optional("on_schema_change").ifPresent(value -> value.word(List.of("stop"), List.of("add", "ignore")));
+
         String from = link(pipe.required("from"), links);
         Set<String> to = new LinkedHashSet<>();
         for (Setting target : pipe.required("to").list()) {
@@ -68,15 +76,22 @@ public record PipeSettings(
                 target.refuse("pipe " + name + " names the target " + link + " twice", "name it once");
             }
         }
+        TableSelection<TableSettings> tables = TableSelection.read(pipe, item -> TableSettings.read(item, side));
+        // What is new may need masking too, so a person looks at it first.
+        boolean masks = tables.tables().stream()
+                .anyMatch(item -> item.settings().mapping().masks());
         return new PipeSettings(
                 name,
                 from,
                 List.copyOf(to),
-                TableSelection.read(pipe, item -> TableSettings.read(item, side)),
+                tables,
                 pipe.optional("load").map(value -> value.choice(Load.class)).orElse(Load.AUTO),
                 pipe.optional("on_error")
                         .map(value -> value.choice(OnError.class))
                         .orElse(OnError.STOP),
+                pipe.optional("on_schema_change")
+                        .map(value -> value.choice(OnSchemaChange.class))
+                        .orElse(masks ? OnSchemaChange.STOP : OnSchemaChange.ADD),
                 pipe.optional("hash_key").map(Setting::text),
                 setting.location());
     }

@@ -33,6 +33,7 @@ final class Delivery implements AutoCloseable {
     private final ErrorGate gate;
     private final Conveyor conveyor;
     private Position position;
+    private List<TableName> listed = List.of();
 
     /** The last batch that is applied, or holds nothing for this stream. */
     private long cursor;
@@ -74,7 +75,25 @@ final class Delivery implements AutoCloseable {
     }
 
     boolean needsLoad() {
-        return !plan.toLoad().isEmpty() || isOutdated();
+        return !plan.toLoad().isEmpty() || isOutdated() || new Following(plan).needsComparison();
+    }
+
+    /** Whether a source table has grown, so that the stream must be planned afresh. */
+    boolean isSuperseded() {
+        return stream.source().hasGrownSince(plan.source());
+    }
+
+    boolean hasNewTables() {
+        List<TableName> before = listed;
+        listed = stream.source().tableNames();
+        return !listed.equals(before) && stream.planner().hasNewTables(stream.id(), plan.source(), listed);
+    }
+
+    /** Until this is stored, a restart alters and compares again, which is harmless. */
+    void noteGrowthFollowed() {
+        if (!plan.source().news().grown().isEmpty()) {
+            stream.state().schemas().followed(stream.id(), plan.source().byId());
+        }
     }
 
     /** Whether any loaded table was filled by other rules or routes than the present ones. */
@@ -89,18 +108,23 @@ final class Delivery implements AutoCloseable {
     /**
      * Tables that join a running stream are loaded at a cut that the others are first brought to. If those others refer to
      * them, their backlog may not apply without them, so all are compared with the cut instead.
+     *
+     * @return false if the plan has been superseded, and nothing was loaded
      */
-    void load() throws InterruptedException {
+    boolean load() throws InterruptedException {
         Set<TableName> joining = plan.toLoad().stream().map(Destination::name).collect(toSet());
         List<StreamPlan.Leg> others = plan.legs().stream()
                 .filter(leg -> !joining.contains(leg.destination().name()))
                 .toList();
-        boolean all = isOutdated()
+        boolean grown = new Following(plan).needsComparison();
+boolean all = grown || isOutdated()
                 || plan.toLoad().stream().anyMatch(this::hasBacklog)
                 || others.stream()
                         .flatMap(leg -> leg.destination().table().foreignKeys().stream())
                         .anyMatch(key -> joining.contains(key.parent()));
-        if (isOutdated()) {
+        if (grown) {
+            LOG.info("{}: a source table has grown, so its tables are compared with the source", stream.id());
+        } else if (isOutdated()) {
             LOG.info("{}: its rules or routes have changed, so its tables are compared with the source", stream.id());
         }
         List<Destination> destinations = all ? plan.destinations() : plan.toLoad();
@@ -113,6 +137,9 @@ final class Delivery implements AutoCloseable {
                         .distinct()
                         .toList())) {
             stream.source().requireUnbroken(stream.id(), tableIds);
+            if (isSuperseded()) {
+                return false;
+            }
             if (!all && !others.isEmpty()) {
                 catchUp(
                         new Conveyor(plan, others, gate, target, stream.control()),
@@ -128,6 +155,7 @@ final class Delivery implements AutoCloseable {
                             destinations)
                     .run(snapshot);
             moved(loaded);
+            return true;
         } finally {
             stream.source().loads().release();
         }
@@ -152,8 +180,11 @@ final class Delivery implements AutoCloseable {
 
     /** Applies the next part of the backlog, if there is one; and fails once it has reached a break. */
     boolean advance() {
-        // Read before the breaks, which the journal publishes first.
+        // Read before the breaks and definitions, which the journal publishes first.
         long head = stream.source().journal().head();
+        if (isSuperseded()) {
+            return false;
+        }
         Optional<CapturedTable> broken = stream.source().firstBroken(tableIds);
         long limit = Math.min(
                 head,

@@ -123,7 +123,7 @@ sealed interface Inbox {
 
         @Override
         public void read(long after, long last, Map<Long, Table> tables, Consumer<Change> receiver) {
-            router.read(externalId, after, last, tables.keySet(), (change, batch) -> receiver.accept(change));
+            router.read(externalId, after, last, tables, (change, batch) -> receiver.accept(change));
         }
 
         @Override

@@ -11,6 +11,7 @@ import io.rowcast.router.PipeRouter;
 import io.rowcast.store.CapturedTable;
 import io.rowcast.store.StateStore;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,7 +30,7 @@ public final class Routing implements AutoCloseable {
     private final Set<String> externalIds;
     private final ReentrantLock turn = new ReentrantLock();
     private volatile @Nullable PipeRouter router;
-    private Set<Long> routedTables = Set.of();
+    private Map<Long, Table> routedTables = Map.of();
     private long purgedUpTo;
 
     /** Up to this batch they are routed one at a time, since one of them fails and those before it can still go. */
@@ -51,7 +52,7 @@ public final class Routing implements AutoCloseable {
                 return new Inbox.Whole(source);
             }
             PipeRouter open = router;
-            if (open == null || !routedTables.equals(plan.byId().keySet()) || open.needsRebuild()) {
+            if (open == null || !routedTables.equals(plan.capturedById()) || open.needsRebuild()) {
                 open = reopen(id, plan);
             }
             return new Inbox.Part(this, open, externalId);
@@ -59,13 +60,23 @@ public final class Routing implements AutoCloseable {
     }
 
     private PipeRouter reopen(StreamId id, SourcePlan plan) {
+        if (source.hasGrownSince(plan)) {
+            throw outdated();
+        }
         Optional<CapturedTable> broken = source.firstBroken(plan.byId().keySet());
         if (router != null && broken.isPresent()) {
             throw Continuity.brokenTable(id, broken.get());
         }
         close();
         PipeRouter opened = PipeRouter.open(
-                state.folder(), pipe, link, plan.routes(), plan.byId(), source.journal(), externalIds, state.scratch());
+                state.folder(),
+                pipe,
+                link,
+                plan.routes(),
+                plan.capturedById(),
+                source.journal(),
+                externalIds,
+                state.scratch());
         try {
             if (opened.needsRebuild()) {
                 rebuild(id, plan, opened);
@@ -74,7 +85,7 @@ public final class Routing implements AutoCloseable {
             opened.close();
             throw failure;
         }
-        routedTables = plan.byId().keySet();
+        routedTables = plan.capturedById();
         router = opened;
         return opened;
     }
@@ -132,11 +143,15 @@ public final class Routing implements AutoCloseable {
 
     private void requireCurrent(PipeRouter own) {
         if (!own.equals(router) || own.needsRebuild()) {
-            throw new RowcastException(
-                    RowcastException.Kind.TRANSIENT,
-                    "the router of pipe " + pipe + " must be opened afresh",
-                    "none is needed");
+            throw outdated();
         }
+    }
+
+    private RowcastException outdated() {
+        return new RowcastException(
+                RowcastException.Kind.TRANSIENT,
+                "the router of pipe " + pipe + " must be opened afresh",
+                "none is needed");
     }
 
     /** Drops the parts that every stream has passed, unless the router is busy. */

@@ -4,6 +4,7 @@ import io.rowcast.capture.TriggerCapture;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.core.role.ChangeStream;
 import io.rowcast.core.role.Cut;
 import io.rowcast.node.plan.Continuity;
@@ -37,6 +38,8 @@ public final class SourceRunner implements Runnable, AutoCloseable {
     /** A quiet source is drained this often all the same, since only a drain notices a break. */
     private static final Duration LONGEST_WITHOUT_DRAIN = Duration.ofSeconds(2);
 
+    private static final Duration LISTING_INTERVAL = Duration.ofSeconds(2);
+
     private final String link;
     private final Links links;
     private final StateStore state;
@@ -45,6 +48,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
     private final Signal news = new Signal();
     private final ReentrantLock turn = new ReentrantLock(true);
     private @Nullable ChangeStream capture;
+    private volatile List<TableName> tableNames = List.of();
     private volatile Progress progress = new Progress(0, 0, null);
 
     /**
@@ -72,6 +76,16 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         return news;
     }
 
+    /** The source's tables, as of the progress's barrier or later. */
+    List<TableName> tableNames() {
+        return tableNames;
+    }
+
+    /** Whether any captured table has another definition than when the plan was made. */
+    boolean hasGrownSince(SourcePlan plan) {
+        return journal().revision() != plan.news().revision();
+    }
+
     Journal journal() {
         return state.journal(link);
     }
@@ -81,6 +95,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         Backoff backoff = new Backoff();
         long changedNanos = System.nanoTime();
         long drainedNanos = changedNanos;
+        long listedNanos = changedNanos;
         try {
             while (!control.isStopping()) {
                 long barrier = control.barrier();
@@ -91,7 +106,14 @@ public final class SourceRunner implements Runnable, AutoCloseable {
                             || System.nanoTime() - drainedNanos > LONGEST_WITHOUT_DRAIN.toNanos();
                     if (due || use(ChangeStream::hasChanges)) {
                         long before = journal().head();
-                        publish(new Progress(barrier, use(ChangeStream::drain), null));
+                        long head = use(ChangeStream::drain);
+                        if (barrier != progress.barrier()
+                                || progress.failure() != null
+                                || System.nanoTime() - listedNanos > LISTING_INTERVAL.toNanos()) {
+                            tableNames = links.database(link).tableNames();
+                            listedNanos = System.nanoTime();
+                        }
+                        publish(new Progress(barrier, head, null));
                         drainedNanos = System.nanoTime();
                         changedNanos = journal().head() > before ? drainedNanos : changedNanos;
                         tidy(false);

@@ -40,6 +40,7 @@ final class StreamLoad {
     private final StreamContext stream;
     private final StreamPlan plan;
     private final Inbox inbox;
+    private final Following following;
     private final ErrorGate gate;
     private final BatchTarget target;
     private final Position from;
@@ -65,6 +66,7 @@ final class StreamLoad {
         this.stream = stream;
         this.plan = ready.plan();
         this.inbox = ready.inbox();
+        this.following = new Following(plan);
         this.gate = gate;
         this.target = target;
         this.from = from;
@@ -161,9 +163,14 @@ final class StreamLoad {
                 .copyTo(
                         load,
                         destination -> isCopied(destination) ? writes -> copy(snapshot, destination, writes) : null,
-                        writes -> removals(snapshot, compared(), writes),
+                        writes -> removals(snapshot, compared(), following.byFormerColumns(writes)),
                         saving);
         onlyOnTarget.forEach((destination, rows) -> {
+if (legs(destination::equals).stream().anyMatch(following::mayHaveNewValues)) {
+throw RowcastException.stopped(
+"the source of table " + destination + " was rewritten with a wider integer, and target " + stream.id().target() + " has " + Words.count(rows, "row") + " that it no longer gives",
+"delete those rows or empty that table, and the stream fills it again");
+}
             if (isKeyedOtherwise(destination)) {
                 throw keyedOtherwise(destination, Words.count(rows, "row") + " that the new ones do not give");
             }
@@ -178,9 +185,12 @@ final class StreamLoad {
 
     private boolean isKeyedOtherwise(Destination destination) {
         Position.Filled before = from.tables().get(destination.name());
-        return before != null
-                && !Fingerprints.identifyAlike(
-                        before, requireNonNull(plan.filled().get(destination.name())));
+        Position.Filled now = requireNonNull(plan.filled().get(destination.name()));
+if (before == null || Fingerprints.identifyAlike(before, now)) {
+return false;
+}
+// Under the same rules, rows that have only gained a column are still found by their former ones.
+return !before.rules().equals(now.rules()) || legs(destination::equals).stream().noneMatch(following::hasNewIdentity);
     }
 
     /** Such rows may be the stream's own under their old keys, even unmasked; but that is no proof, so they are not deleted. */
@@ -246,7 +256,8 @@ final class StreamLoad {
 
     /**
      * The writes that account for rows which are on the target and not in the cut. After a change of routes, any row of
-     * the source may have been sent, so all its changes count, and so do the rows that are now outside the share.
+     * the source may have been sent, so all its changes count, and so do the rows that are now outside the share. And where a table with no key has gained a column, each
+     * row of the cut takes the place of its former self.
      */
     private void removals(Inbox.Snapshot snapshot, List<StreamPlan.Leg> legs, Consumer<Write> receiver) {
         long last = snapshot.cut().batch();
@@ -259,6 +270,7 @@ final class StreamLoad {
         if (!routed.tables().isEmpty()) {
             routed.carryRemovals(changes -> inbox.read(since, last, routed.tables(), changes), receiver);
         }
+        begun.stream().filter(following::hasNewIdentity).forEach(leg -> asDeletes(snapshot, leg, true, receiver));
         List<StreamPlan.Leg> rerouted = begun.stream().filter(this::isRerouted).toList();
         if (!rerouted.isEmpty()) {
             Conveyor whole = conveyor(rerouted);
@@ -269,11 +281,15 @@ final class StreamLoad {
     }
 
     private void outsiders(Inbox.Snapshot snapshot, StreamPlan.Leg leg, Consumer<Write> receiver) {
+        asDeletes(snapshot, leg, false, receiver);
+    }
+
+    private void asDeletes(Inbox.Snapshot snapshot, StreamPlan.Leg leg, boolean inside, Consumer<Write> receiver) {
         conveyor(List.of(leg))
                 .carryRemovals(
                         changes -> snapshot.scan(
                                 leg.source(),
-                                false,
+                                inside,
                                 stream.control()::checkNotStopping,
                                 row -> changes.accept(new Change.Delete(leg.source(), row))),
                         receiver);

@@ -88,9 +88,12 @@ public final class StreamRunner implements Runnable {
             if (state != Streams.State.STOPPED && state != Streams.State.BROKEN) {
                 publish(new Streams.Report(Streams.State.LOADING, null, passedBarrier));
             }
-            delivery.load();
+            if (!delivery.load()) {
+                return;
+            }
             succeed();
         }
+        delivery.noteGrowthFollowed();
         long checkedNanos = System.nanoTime();
         while (!stream.control().isStopping() && !(once && passedBarrier > 0)) {
             progressNanos = System.nanoTime();
@@ -98,6 +101,9 @@ public final class StreamRunner implements Runnable {
             attemptedBarrier = stream.control().barrier();
             SourceRunner.Progress source = stream.source().progress();
             boolean advanced = delivery.advance();
+            if (delivery.isSuperseded()) {
+                return;
+            }
             boolean answered = source.barrier() >= attemptedBarrier;
             if (source.failure() != null) {
                 if (!advanced && answered) {
@@ -106,7 +112,7 @@ public final class StreamRunner implements Runnable {
             } else if (source.barrier() > 0) {
                 boolean passing = source.barrier() > passedBarrier && delivery.cursor() >= source.head();
                 if (passing || System.nanoTime() - checkedNanos > TARGET_CHECK_INTERVAL.toNanos()) {
-                    if (!delivery.checkIn()) {
+                    if (!delivery.checkIn() || delivery.hasNewTables()) {
                         return;
                     }
                     checkedNanos = System.nanoTime();

@@ -1,6 +1,7 @@
 package io.rowcast.node.stream;
 
 import io.rowcast.core.Position;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,9 +49,12 @@ final class StreamSetup {
         Planner.Planned planned = plan();
         planned.position().ifPresent(this::settleErrors);
         boolean forgot = forgetLeavers(planned);
-        if (subscribe(planned.plan().source()) || forgot) {
+        // A table may have appeared while the others were being captured.
+        while (subscribe(planned.plan().source()) || forgot) {
             planned = plan();
+            forgot = forgetLeavers(planned);
         }
+        planned = followSchema(planned);
         Inbox inbox = stream.routing()
                 .inbox(
                         id,
@@ -72,9 +77,44 @@ final class StreamSetup {
                     next,
                     created.isEmpty()
                             ? planned.plan().toCreate()
-                            : plan().plan().toCreate());
+                            : replan(planned).toCreate());
         }
-        return new Ready(plan().plan(), next, inbox);
+        return new Ready(replan(planned), next, inbox);
+    }
+
+    /** For the same source, since the steps so far were taken for that one. */
+    private StreamPlan replan(Planner.Planned planned) {
+        synchronized (stream.links().database(id.target())) {
+            return stream.planner().plan(id, planned.plan().source(), session).plan();
+        }
+    }
+
+    /** Types come first and in a transaction of their own, since defaults and indexes that use them carry over only then. */
+    private Planner.Planned followSchema(Planner.Planned planned) {
+        SourcePlan source = planned.plan().source();
+        if (!source.news().refusals().isEmpty()) {
+            stream.source().requireUnbroken(id, source.capturedById().keySet());
+            throw new RowcastException(
+                    RowcastException.Kind.STOPPED, source.news().refusals(), null);
+        }
+        stream.state().schemas().know(id.pipe(), id.source(), source.news().known());
+        new Following(planned.plan()).requirePossible(id, stream.planner().pipe(id));
+        return alter(alter(planned, StreamPlan::typeStatements), StreamPlan::alterStatements);
+    }
+
+    private Planner.Planned alter(Planner.Planned planned, Function<StreamPlan, List<String>> needed) {
+        if (needed.apply(planned.plan()).isEmpty()) {
+            return planned;
+        }
+        SourcePlan source = planned.plan().source();
+        synchronized (stream.links().database(id.target())) {
+            List<String> statements =
+                    needed.apply(stream.planner().plan(id, source, session).plan());
+            session.create(statements);
+            session.commit();
+            statements.forEach(statement -> LOG.info("{}: {}", id, statement));
+            return stream.planner().plan(id, source, session);
+        }
     }
 
     /** A killed node's commit may still be on its way. Locking the position waits for it, and fails if it lands. */

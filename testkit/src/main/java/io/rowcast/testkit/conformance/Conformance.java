@@ -18,4 +18,5 @@ public interface Conformance
                 ReferenceCases,
                 RefusalCases,
                 SchemaChangeCases,
+                GrowthCases,
                 ValueCases {}

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.testkit.Harness;
 import org.junit.jupiter.api.Test;
 
-/** Changes to a captured table: the application's writes go on, the stream stops, and no value is misplaced. */
+/** Changes to a captured table: the application's writes go on, the stream follows or stops, and no value is misplaced. */
 public interface SchemaChangeCases extends Harness {
     private void assertBreaksAfter(String... statements) {
         loadPlainTable();
@@ -13,11 +13,6 @@ public interface SchemaChangeCases extends Harness {
 
         assertBreaks();
         assertThat(target().rows("t")).containsExactly("1|a", "2|b");
-    }
-
-    @Test
-    default void addedColumnIsABreak() {
-        assertBreaksAfter("ALTER TABLE t ADD n integer NOT NULL DEFAULT 4", "INSERT INTO t VALUES (3, 'c', 9)");
     }
 
     @Test
@@ -72,7 +67,10 @@ public interface SchemaChangeCases extends Harness {
                         "other: from: source, to: [target], tables: [k]");
         source().execute("CREATE TABLE k (a integer)");
         loadPlainTable();
-        source().execute("ALTER TABLE t ADD n integer", "INSERT INTO t VALUES (3, 'c', 9)", "INSERT INTO k VALUES (1)");
+        source().execute(
+                        "ALTER TABLE t RENAME COLUMN v TO w",
+                        "INSERT INTO t VALUES (3, 'c')",
+                        "INSERT INTO k VALUES (1)");
 
         assertBreaks();
         assertThat(target().rows("k")).containsExactly("1");
