@@ -1,5 +1,7 @@
 package io.rowcast.store;
 
+import io.rowcast.core.Column;
+import io.rowcast.core.type.TextType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class JournalTest {
     private static final long ID = 1;
     private static final Table TABLE =
-            new Table(TableName.of("t"), "sqlite", List.of(), List.of(), List.of(), List.of());
+            new Table(TableName.of("t"), "sqlite", List.of(Column.of("v", TextType.UNLIMITED, true)), List.of(), List.of(), List.of());
     private static final Change SMALL = new Change.Insert(TABLE, Row.of("small"));
     private static final Change LARGE = new Change.Update(TABLE, Row.of("x".repeat(2_000_000)), Row.of("y"));
 

@@ -36,7 +36,7 @@ class ContinuityTest extends SandboxTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ALTER TABLE t ADD oid DEFAULT 4                          | t     | column
+            ALTER TABLE t RENAME n TO m; ALTER TABLE t ADD n         | t     | column
             ALTER TABLE t RENAME v TO w                              | t     | column
             ALTER TABLE t RENAME TO t_old                            | t_old | renamed to t_old
             ALTER TABLE t RENAME TO t_old; CREATE TABLE t (id, v, n) | t_old | renamed to t_old

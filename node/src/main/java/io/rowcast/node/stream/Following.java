@@ -99,6 +99,7 @@ final class Following {
     private List<Integer> added(StreamPlan.Leg leg) {
         List<Column> columns = leg.destination().columns();
         return news.growthOf(leg.source()).stream()
+                .filter(growth -> leg.transform().mapping().into().copyOthers())
                 .flatMap(growth -> IntStream.range(0, columns.size())
                         .filter(i -> growth.adds(columns.get(i).name()))
                         .boxed())

@@ -1,11 +1,13 @@
 package io.rowcast.testkit.conformance;
 
+import static io.rowcast.testkit.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.testkit.Background;
 import io.rowcast.testkit.Fixture;
 import io.rowcast.testkit.Harness;
+import io.rowcast.testkit.Jvm;
 import io.rowcast.testkit.Outcome;
 import org.junit.jupiter.api.Test;
 
@@ -132,6 +134,28 @@ public interface GrowthCases extends Harness {
         assertArrives("c", "1|1", "3|1");
         source().execute("UPDATE p SET site = 'target'", "DELETE FROM c WHERE id = 3");
         assertArrives("c", "1|1", "2|2");
+    }
+
+    @Test
+    default void killAfterTheTargetIsAlteredNeitherLosesNorRepeats() {
+        pipe("""
+                tables: [{name: s, into: [s,
+                  {table: total, columns: {shop: {copy: shop, key: true}, amount: {additive: amount}}}]}]""");
+        load(
+                "CREATE TABLE s (id integer PRIMARY KEY, shop integer NOT NULL, amount integer)",
+                "INSERT INTO s SELECT g, 1, 1 FROM " + source().series(30_000));
+        source().execute(
+                        "DELETE FROM s WHERE id <= 10",
+                        "ALTER TABLE s ADD n integer DEFAULT 4",
+                        "UPDATE s SET n = id, amount = 2 WHERE id <= 20000");
+        Jvm node = rowcast().spawn("run");
+        eventually(() -> assertThat(target().value("SELECT count(*) FROM s WHERE s.n > 0"))
+                .isNotEqualTo("0"));
+        node.kill();
+        source().execute("DELETE FROM s WHERE id = 30000");
+
+        assertConverges("s");
+        target().assertHolds("total", "1|49979");
     }
 
     @Test
