@@ -1,16 +1,16 @@
 package io.rowcast.store;
 
-import io.rowcast.core.Column;
-import io.rowcast.core.type.TextType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Column;
 import io.rowcast.core.Row;
 import io.rowcast.core.Sql;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.type.TextType;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -26,8 +26,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 class JournalTest {
     private static final long ID = 1;
-    private static final Table TABLE =
-            new Table(TableName.of("t"), "sqlite", List.of(Column.of("v", TextType.UNLIMITED, true)), List.of(), List.of(), List.of());
+    private static final Table TABLE = new Table(
+            TableName.of("t"),
+            "sqlite",
+            List.of(Column.of("v", TextType.UNLIMITED, true)),
+            List.of(),
+            List.of(),
+            List.of());
     private static final Change SMALL = new Change.Insert(TABLE, Row.of("small"));
     private static final Change LARGE = new Change.Update(TABLE, Row.of("x".repeat(2_000_000)), Row.of("y"));
 

@@ -178,7 +178,7 @@ final class SourcePlanner {
             // A created table must not refer to rows that its target may never get.
             mappings.clear();
             for (Routes.Entry entry : entries) {
-                Table table = entry.table();
+                Table table = taken.apply(entry.table());
                 Table whole = table.withForeignKeys(
                         table.foreignKeys().stream().filter(routes::keepsWhole).toList());
                 mappings.addAll(Mapping.of(

@@ -117,7 +117,8 @@ final class Delivery implements AutoCloseable {
                 .filter(leg -> !joining.contains(leg.destination().name()))
                 .toList();
         boolean grown = new Following(plan).needsComparison();
-boolean all = grown || isOutdated()
+        boolean all = grown
+                || isOutdated()
                 || plan.toLoad().stream().anyMatch(this::hasBacklog)
                 || others.stream()
                         .flatMap(leg -> leg.destination().table().foreignKeys().stream())

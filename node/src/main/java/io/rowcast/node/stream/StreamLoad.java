@@ -166,11 +166,13 @@ final class StreamLoad {
                         writes -> removals(snapshot, compared(), following.byFormerColumns(writes)),
                         saving);
         onlyOnTarget.forEach((destination, rows) -> {
-if (legs(destination::equals).stream().anyMatch(following::mayHaveNewValues)) {
-throw RowcastException.stopped(
-"the source of table " + destination + " was rewritten with a wider integer, and target " + stream.id().target() + " has " + Words.count(rows, "row") + " that it no longer gives",
-"delete those rows or empty that table, and the stream fills it again");
-}
+            if (legs(destination::equals).stream().anyMatch(following::mayHaveNewValues)) {
+                throw RowcastException.stopped(
+                        "the source of table " + destination + " was rewritten with a wider integer, and target "
+                                + stream.id().target() + " has " + Words.count(rows, "row")
+                                + " that it no longer gives",
+                        "delete those rows or empty that table, and the stream fills it again");
+            }
             if (isKeyedOtherwise(destination)) {
                 throw keyedOtherwise(destination, Words.count(rows, "row") + " that the new ones do not give");
             }
@@ -186,11 +188,12 @@ throw RowcastException.stopped(
     private boolean isKeyedOtherwise(Destination destination) {
         Position.Filled before = from.tables().get(destination.name());
         Position.Filled now = requireNonNull(plan.filled().get(destination.name()));
-if (before == null || Fingerprints.identifyAlike(before, now)) {
-return false;
-}
-// Under the same rules, rows that have only gained a column are still found by their former ones.
-return !before.rules().equals(now.rules()) || legs(destination::equals).stream().noneMatch(following::hasNewIdentity);
+        if (before == null || Fingerprints.identifyAlike(before, now)) {
+            return false;
+        }
+        // Under the same rules, rows that have only gained a column are still found by their former ones.
+        return !before.rules().equals(now.rules())
+                || legs(destination::equals).stream().noneMatch(following::hasNewIdentity);
     }
 
     /** Such rows may be the stream's own under their old keys, even unmasked; but that is no proof, so they are not deleted. */
