@@ -18,5 +18,4 @@ public interface Conformance
                 ReferenceCases,
                 RefusalCases,
                 SchemaChangeCases,
-                GrowthCases,
                 ValueCases {}

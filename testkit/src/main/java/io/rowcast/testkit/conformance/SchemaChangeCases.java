@@ -15,6 +15,19 @@ public interface SchemaChangeCases extends Harness {
         assertThat(target().rows("t")).containsExactly("1|a", "2|b");
     }
 
+    /** Engines that follow it have {@link GrowthCases} too. */
+    @Test
+    default void addedColumnIsABreakUnlessTheEnginesFollowIt() {
+        String[] change = {"ALTER TABLE t ADD n integer NOT NULL DEFAULT 4", "INSERT INTO t VALUES (3, 'c', 9)"};
+        if (this instanceof GrowthCases) {
+            loadPlainTable();
+            source().execute(change);
+            assertArrives("t", "1|a|4", "2|b|4", "3|c|9");
+        } else {
+            assertBreaksAfter(change);
+        }
+    }
+
     @Test
     default void columnRenamedAndReplacedIsABreak() {
         assertBreaksAfter(
