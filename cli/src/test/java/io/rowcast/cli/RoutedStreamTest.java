@@ -175,7 +175,8 @@ class RoutedStreamTest extends Scenario {
     @Test
     void brokenLookupTableIsCapturedAfreshWithWhatMovedMeanwhile() {
         drain();
-        source().execute("ALTER TABLE area ADD COLUMN note text", "UPDATE area SET site = 'south' WHERE zone = 1");
+        load("ALTER TABLE area ADD COLUMN note text");
+        source().execute("ALTER TABLE area RENAME note TO remark", "UPDATE area SET site = 'south' WHERE zone = 1");
         rowcast().runOnce().assertFails(3, "--table area");
 
         rowcast().command("uninstall", "main", "--table", "area").assertExit(0);
