@@ -238,6 +238,14 @@ class PostgresTargetTest extends PostgresScenario {
     }
 
     @Test
+    void keylessTableThatTheTargetWouldMoveByItselfIsRefused() {
+        onBoth(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t ON UPDATE CASCADE)");
+
+        rowcast().runOnce().assertRefused("table c has no key", "ON UPDATE CASCADE");
+        assertThat(source().rowcastObjects()).isEmpty();
+    }
+
+    @Test
     void loadGivesWayToDdlAndResumes() {
         onBoth(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t)");
         source().execute("INSERT INTO t VALUES (1, 'a')", "INSERT INTO c VALUES (1)");
