@@ -3,6 +3,7 @@ package io.rowcast.router;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Images;
 import io.rowcast.core.Row;
 import java.util.ArrayList;
 import java.util.HashMap;

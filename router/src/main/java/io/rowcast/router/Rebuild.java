@@ -1,6 +1,7 @@
 package io.rowcast.router;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Images;
 import io.rowcast.core.Row;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.store.Shadow;

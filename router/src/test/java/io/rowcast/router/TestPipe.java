@@ -7,6 +7,7 @@ import io.rowcast.config.ConfigFile;
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Images;
 import io.rowcast.core.NamedSql;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;

@@ -1,6 +1,7 @@
 package io.rowcast.node.stream;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Images;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowException;
 import io.rowcast.node.plan.StreamPlan;
@@ -10,7 +11,6 @@ import io.rowcast.store.scratch.Scratch;
 import io.rowcast.store.scratch.Spool;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Folds a parked change whose values do not fit together with the later changes to its row. The loader would do that
@@ -38,7 +38,7 @@ final class Corrections implements AutoCloseable {
             return;
         }
         long seed = leg.name().hashCode();
-        Row before = before(change);
+        Row before = Images.before(change);
         long head = before == null ? 0 : links.get(before.hash(seed), HEAD_OF_IMAGE);
         if (before != null && head != 0) {
             links.put(before.hash(seed), HEAD_OF_IMAGE, 0);
@@ -48,7 +48,7 @@ final class Corrections implements AutoCloseable {
         } else {
             return;
         }
-        Row after = after(change);
+        Row after = Images.after(change);
         links.put(head, END_OF_HEAD, ends.append(0, after == null ? List.of() : List.of(after)) + 1);
         if (after != null) {
             links.put(after.hash(seed), HEAD_OF_IMAGE, head);
@@ -70,7 +70,7 @@ final class Corrections implements AutoCloseable {
         if (address == 0) {
             return Optional.of(change);
         }
-        Row before = before(change);
+        Row before = Images.before(change);
         Optional<Row> after = ends.read(address - 1).rows().stream().findFirst();
         if (before == null) {
             return after.map(row -> new Change.Insert(change.table(), row));
@@ -89,20 +89,6 @@ final class Corrections implements AutoCloseable {
 
     boolean passedWithEarlier(RowErrors.Entry entry) {
         return links.get(links.get(entry.id(), HEAD_OF_ENTRY), HEAD_PASSED) != 0;
-    }
-
-    private static @Nullable Row before(Change change) {
-        if (change instanceof Change.Update update) {
-            return update.before();
-        }
-        return change instanceof Change.Delete delete ? delete.before() : null;
-    }
-
-    private static @Nullable Row after(Change change) {
-        if (change instanceof Change.Update update) {
-            return update.after();
-        }
-        return change instanceof Change.Insert insert ? insert.after() : null;
     }
 
     @Override

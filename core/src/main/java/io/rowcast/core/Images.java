@@ -1,21 +1,19 @@
-package io.rowcast.router;
+package io.rowcast.core;
 
-import io.rowcast.core.Change;
-import io.rowcast.core.Row;
 import org.jspecify.annotations.Nullable;
 
 /** A change's rows: the one that it ends and the one that it begins. */
-final class Images {
+public final class Images {
     private Images() {}
 
-    static @Nullable Row before(Change change) {
+    public static @Nullable Row before(Change change) {
         if (change instanceof Change.Update update) {
             return update.before();
         }
         return change instanceof Change.Delete delete ? delete.before() : null;
     }
 
-    static @Nullable Row after(Change change) {
+    public static @Nullable Row after(Change change) {
         if (change instanceof Change.Update update) {
             return update.after();
         }
