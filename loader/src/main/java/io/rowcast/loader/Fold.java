@@ -123,8 +123,7 @@ final class Fold {
             net.set(place, write);
             return true;
         }
-        if (write instanceof Write.Release && !(earlier instanceof Write.Release || earlier instanceof Write.Delete)) {
-            // Both stay, since releases run after the writes that leave a row.
+        if (runsAfter(write, earlier)) {
             places.put(key, net.size());
             return net.add(write);
         }
@@ -132,6 +131,13 @@ final class Fold {
             return mergeIntoMark(place, earlier, write);
         }
         return merge(place, earlier, write);
+    }
+
+    /** Whether both can stay. A release runs after the writes that leave a row, and an addition after a sum's marks. */
+    private boolean runsAfter(Write later, Write earlier) {
+        return later instanceof Write.Release
+                ? !(earlier instanceof Write.Release || earlier instanceof Write.Delete)
+                : later instanceof Write.Upsert && Sums.takesAway(earlier);
     }
 
     /** A mark or a release leaves a row that may not be there, so what follows cannot simply be laid over it. */

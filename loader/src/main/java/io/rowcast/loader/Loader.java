@@ -304,8 +304,10 @@ final class Loader implements Consumer<Write>, AutoCloseable {
             return -1 - rank;
         } else if (write instanceof Write.Delete || write instanceof Write.Release) {
             return Integer.MAX_VALUE - rank;
+        } else if (Sums.takesAway(write)) {
+            return 3 * rank;
         }
-        return 2 * rank + (write instanceof Write.Insert || write instanceof Write.Upsert ? 0 : 1);
+        return 3 * rank + (write instanceof Write.Insert || write instanceof Write.Upsert ? 1 : 2);
     }
 
     /** Tries the postponed writes again for as long as that helps, then the last resorts, then rejects the rest. */

@@ -5,6 +5,7 @@ import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Write;
 import io.rowcast.core.type.InvalidValueException;
 import io.rowcast.core.type.Values;
 import io.rowcast.database.RefusedException;
@@ -29,6 +30,11 @@ final class Sums {
 
     static boolean isAdditive(Destination destination) {
         return !destination.traits().additive().isEmpty();
+    }
+
+    /** Whether it takes a deleted row's amounts from a sum. Unlike an addition, it makes no row where there is none. */
+    static boolean takesAway(Write write) {
+        return write instanceof Write.Mark && isAdditive(write.destination());
     }
 
     int[] positions() {

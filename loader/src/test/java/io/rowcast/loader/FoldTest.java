@@ -8,10 +8,12 @@ import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
 import io.rowcast.core.type.TextType;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -104,6 +106,21 @@ class FoldTest {
 
         assertThat(fold(ALONE, insert("1a"), mark)).contains(List.of(insert("1x")));
         assertThat(fold(ALONE, mark, new Write.Upsert(table, row("1b")))).isEmpty();
+    }
+
+    @Test
+    void sumThatLosesAndGainsRowsTakesTwoWrites() {
+        table = new Destination(
+                table.table(),
+                COLUMNS,
+                List.of("id"),
+                COLUMNS,
+                new Traits(Map.of(), List.of("code"), List.of(), List.of(), Traits.Filling.ACCUMULATED));
+        Write loss = new Write.Mark(table, Row.of("1", "-1"));
+        Write gain = new Write.Upsert(table, row("14"));
+
+        assertThat(fold(ALONE, loss, loss, gain, loss, gain))
+                .contains(List.of(new Write.Mark(table, Row.of("1", "-2")), new Write.Upsert(table, row("17"))));
     }
 
     @Test
