@@ -44,7 +44,8 @@ public final class Pool implements AutoCloseable {
         config.setPoolName(link);
         config.setDataSource(source);
         config.setConnectionInitSql(setupSql);
-        config.setMinimumIdle(0);
+        // With none, the pool would close the connection that it opens with, and make another for its first user.
+        config.setMinimumIdle(1);
         config.setMaximumPoolSize(MOST_CONNECTIONS);
         config.setConnectionTimeout(CONNECT_TIMEOUT.toMillis());
     }
@@ -76,6 +77,7 @@ public final class Pool implements AutoCloseable {
     private synchronized HikariDataSource source() {
         if (open == null) {
             open = new HikariDataSource(config);
+            open.setMinimumIdle(0);
         }
         return open;
     }

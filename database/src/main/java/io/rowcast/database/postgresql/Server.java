@@ -40,8 +40,8 @@ final class Server implements AutoCloseable {
             SET row_security = off; SET jit = off; SET xmloption = content; SET array_nulls = on;
             SET standard_conforming_strings = on; SET default_transaction_isolation = 'read committed';
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-            SELECT set_config(name, '1000', false) FROM pg_settings WHERE name = 'client_connection_check_interval'
-                AND version() LIKE '%linux%';
+            SELECT set_config('client_connection_check_interval', '1000', false)
+            WHERE current_setting('client_connection_check_interval', true) IS NOT NULL AND version() LIKE '%linux%';
             """;
 
     private static final String SESSION = "concat(pid, ' ', extract(epoch FROM backend_start))";
