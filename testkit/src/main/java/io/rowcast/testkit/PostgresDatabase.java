@@ -36,7 +36,7 @@ public record PostgresDatabase(PostgresServer server, String name, String user, 
     }
 
     public PostgresDatabase mayReplicate() {
-        server.superuser().execute("ALTER ROLE " + user + " REPLICATION");
+        server.administer("ALTER ROLE " + user + " REPLICATION");
         return this;
     }
 
@@ -62,6 +62,6 @@ public record PostgresDatabase(PostgresServer server, String name, String user, 
     }
 
     public void drop() {
-        server.superuser().execute("DROP DATABASE " + name + " WITH (FORCE)");
+        server.administer("DROP DATABASE " + name + " WITH (FORCE)");
     }
 }

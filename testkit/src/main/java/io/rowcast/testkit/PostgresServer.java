@@ -11,12 +11,17 @@ import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A PostgreSQL server of its own, on a loopback port, that asks for passwords. It is removed when the JVM exits. */
 public final class PostgresServer implements AutoCloseable {
@@ -27,6 +32,7 @@ public final class PostgresServer implements AutoCloseable {
     private final AtomicInteger names = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final PostgresHost host;
+    private final Queue<Session> administrators = new ConcurrentLinkedQueue<>();
 
     private PostgresServer(boolean docker, Map<String, String> settings) {
         host = docker
@@ -109,24 +115,55 @@ public final class PostgresServer implements AutoCloseable {
         return new PostgresDatabase(this, "postgres", "postgres", superuserPassword);
     }
 
+    /** Runs a statement as the superuser. */
+    void administer(String sql) {
+        administer(session -> {
+            session.execute(sql);
+            return true;
+        });
+    }
+
+    /** Sessions are kept, since a new one costs more than most statements do. */
+    private <T> T administer(Function<Session, T> work) {
+        Session session = Objects.requireNonNullElseGet(administrators.poll(), () -> new Session(superuser()::connect));
+        try {
+            return work.apply(session);
+        } finally {
+            administrators.add(session);
+        }
+    }
+
+    private void endSessions() {
+        Stream.generate(administrators::poll).takeWhile(Objects::nonNull).forEach(Session::close);
+    }
+
     /** A new, empty database, as the ordinary role that owns it. */
     public PostgresDatabase createDatabase() {
         String name = "database_" + names.incrementAndGet();
         PostgresDatabase database = createRole(name);
-        superuser().execute("CREATE DATABASE " + name + " OWNER " + database.user());
+        administer("CREATE DATABASE " + name + " OWNER " + database.user() + copyStrategy());
         return database;
+    }
+
+    /** From version 15 on, the default also writes the whole template to the log, which every slot must read past. */
+    private String copyStrategy() {
+        return administer(session -> session.rows("SELECT current_setting('server_version_num')::int >= 150000"))
+                        .contains("t")
+                ? " STRATEGY file_copy"
+                : "";
     }
 
     /** The named database, as a new role that has been granted nothing. */
     public PostgresDatabase createRole(String database) {
         String role = "role_" + names.incrementAndGet();
         String password = UUID.randomUUID().toString();
-        superuser().execute("CREATE ROLE " + role + " LOGIN PASSWORD '" + password + "'");
+        administer("CREATE ROLE " + role + " LOGIN PASSWORD '" + password + "'");
         return new PostgresDatabase(this, database, role, password);
     }
 
     /** Ends every session and stops; the data and the port are kept for {@link #resume}. */
     public void stop() {
+        endSessions();
         host.stop();
     }
 
@@ -145,6 +182,7 @@ public final class PostgresServer implements AutoCloseable {
 
     /** Ends it with no checkpoint, and starts it again. */
     public void crash() {
+        endSessions();
         host.crash();
         resume();
     }
@@ -156,6 +194,7 @@ public final class PostgresServer implements AutoCloseable {
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
+            endSessions();
             host.remove();
         }
     }
