@@ -7,10 +7,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rowcast.store.StatePlace;
 import io.rowcast.store.StateStore;
+import io.rowcast.testkit.JavaCommand;
 import io.rowcast.testkit.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -59,13 +61,10 @@ class FullDiskTest extends PostgresScenario {
 
         Process scenario = onSmallDisk(
                 state,
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                SmallDisk.class.getName(),
-                folder.resolve("small").toString());
+                JavaCommand.of(SmallDisk.class)
+                        .with(JavaCommand.QUICK)
+                        .line(List.of(folder.resolve("small").toString()))
+                        .toArray(String[]::new));
         try {
             String printed = new String(scenario.getInputStream().readAllBytes(), UTF_8);
             assertThat(scenario.waitFor()).as(printed).isZero();

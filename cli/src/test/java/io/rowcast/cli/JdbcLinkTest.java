@@ -13,6 +13,7 @@ import io.rowcast.database.Database;
 import io.rowcast.database.DatabaseSettings;
 import io.rowcast.database.Databases;
 import io.rowcast.testkit.Engine;
+import io.rowcast.testkit.JavaCommand;
 import io.rowcast.testkit.JdbcFixture;
 import io.rowcast.testkit.Jvm;
 import io.rowcast.testkit.Programs;
@@ -114,16 +115,10 @@ class JdbcLinkTest extends Scenario {
                 Path.of(classPath.get(true).get(0)),
                 Files.createDirectory(folder.resolve("drivers")).resolve("hsqldb.jar"));
 
-        Programs.run(new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                String.join(File.pathSeparator, classPath.get(false)),
-                Product.PROGRAM.mainClass(),
-                "run",
-                "--once",
-                "-c",
-                rowcast().configuration().toString()));
+        Programs.run(JavaCommand.of(Product.PROGRAM.mainClass())
+                .on(String.join(File.pathSeparator, classPath.get(false)))
+                .with(JavaCommand.QUICK)
+                .process("run", "--once", "-c", rowcast().configuration().toString()));
 
         assertThat(rowsAt(url)).containsExactly("1|a");
     }

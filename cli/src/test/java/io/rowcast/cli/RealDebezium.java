@@ -13,12 +13,12 @@ import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.Json;
 import io.rowcast.core.Sql;
 import io.rowcast.testkit.Background;
+import io.rowcast.testkit.JavaCommand;
 import io.rowcast.testkit.Message;
 import io.rowcast.testkit.PostgresDatabase;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -80,14 +80,9 @@ final class RealDebezium implements AutoCloseable {
                 "extended.headers.enabled", "false",
                 "record.processing.threads", "1"));
         settings.putAll(more);
-        ProcessBuilder command = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-Duser.language=en",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        RealDebezium.class.getName())
+        ProcessBuilder command = JavaCommand.of(RealDebezium.class)
+                .with(JavaCommand.QUICK, "-Duser.language=en")
+                .process()
                 .redirectErrorStream(true);
         command.environment().put("SETTINGS", JSON.writeValueAsString(settings));
         process = command.start();

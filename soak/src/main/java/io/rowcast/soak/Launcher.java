@@ -2,10 +2,9 @@ package io.rowcast.soak;
 
 import io.rowcast.cli.Main;
 import io.rowcast.testkit.ClassArchive;
+import io.rowcast.testkit.JavaCommand;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * How nodes' JVMs are started: from this one's class path, and for a quick start rather than for speed.
@@ -31,20 +30,15 @@ record Launcher(String classPath, boolean archiving) {
 
     /** {@code scratch} is the node's own, and outlasts its processes. The first that ends in good order makes the archive. */
     ProcessBuilder run(Path configuration, Path scratch) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-Xms96m",
-                "-Xmx256m",
-                "-Xlog:disable",
-                "-Djava.io.tmpdir=" + scratch));
+        JavaCommand java = JavaCommand.of(Main.class)
+                .on(classPath)
+                .with(JavaCommand.QUICK, "-XX:-UsePerfData", "-Xms96m", "-Xmx256m", "-Xlog:disable")
+                .with("-Djava.io.tmpdir=" + scratch);
         if (archiving) {
             Path archive = scratch.resolve("classes.jsa");
-            command.add((Files.exists(archive) ? "-XX:SharedArchiveFile=" : "-XX:ArchiveClassesAtExit=") + archive);
+            java = java.with(
+                    (Files.exists(archive) ? "-XX:SharedArchiveFile=" : "-XX:ArchiveClassesAtExit=") + archive);
         }
-        command.addAll(List.of("-cp", classPath, Main.class.getName(), "run", "-c", configuration.toString()));
-        return new ProcessBuilder(command);
+        return java.process("run", "-c", configuration.toString());
     }
 }

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
-import java.util.stream.Stream;
 
 /** This JVM's class path with the program's classes archived, as the launcher has them. A JVM starts sooner from it. */
 public final class ClassArchive {
@@ -17,16 +16,13 @@ public final class ClassArchive {
 
     private final Path folder = Folders.temporary("rowcast-classes");
     private final Path archive = folder.resolve("classes.jsa");
-    private final String mainClass;
-    private final String classPath;
+    private final JavaCommand java;
 
     private ClassArchive(String mainClass) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.delete(folder)));
-        this.mainClass = mainClass;
-        classPath = packedClassPath(folder);
-        Programs.run(new ProcessBuilder(java(
-                List.of("-XX:ArchiveClassesAtExit=" + archive, "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + folder),
-                List.of("demo"))));
+        java = JavaCommand.of(mainClass).on(packedClassPath(folder)).with("-Xlog:disable");
+        Programs.run(java.with("-XX:ArchiveClassesAtExit=" + archive, JavaCommand.QUICK, "-Djava.io.tmpdir=" + folder)
+                .process("demo"));
     }
 
     /** It is made once, by running the program's demo. */
@@ -53,21 +49,6 @@ public final class ClassArchive {
 
     /** The command that runs the program. */
     public List<String> command(List<String> javaOptions, List<String> arguments) {
-        return java(
-                Stream.concat(Stream.of("-XX:SharedArchiveFile=" + archive), javaOptions.stream())
-                        .toList(),
-                arguments);
-    }
-
-    /** With the launcher's collector. The JVM's own choice varies with the machine, and G1 cannot move large arrays. */
-    private List<String> java(List<String> options, List<String> arguments) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return Stream.of(
-                        List.of(java, "-XX:+UseSerialGC", "-Xlog:disable"),
-                        options,
-                        List.of("-cp", classPath, mainClass),
-                        arguments)
-                .flatMap(List::stream)
-                .toList();
+        return java.with("-XX:SharedArchiveFile=" + archive).with(javaOptions).line(arguments);
     }
 }
