@@ -38,6 +38,8 @@ launch() {
     *-Xmx* | *HeapSize=* | *RAM*) ;;
     *) set -- -Xms64m "$@" ;;
   esac
+  # With less inlining the optimising compiler takes a third of the time, which it would take from the work.
+  set -- -XX:FreqInlineSize=50 -XX:MaxInlineLevel=5 -XX:InlineSmallCode=800 "$@"
   [ ! -t 2 ] || set -- -Drowcast.terminal=true "$@"
   [ ! -f "$program/classes.jsa" ] || set -- "-XX:SharedArchiveFile=$program/classes.jsa" "$@"
 

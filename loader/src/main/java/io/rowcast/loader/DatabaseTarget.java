@@ -111,6 +111,16 @@ public final class DatabaseTarget implements BatchTarget {
         }
     }
 
+    @Override
+    public boolean undoesUnseen() {
+        return true;
+    }
+
+    @Override
+    public void undo() {
+        session.rollback();
+    }
+
     private Optional<Loader> withAllWrites() {
         if (netting != null) {
             netting.handOver();

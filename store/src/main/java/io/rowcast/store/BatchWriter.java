@@ -27,6 +27,7 @@ public final class BatchWriter {
     private final SqlStore file;
     private final String link;
     private final long number;
+    private final ComingBatch coming;
     private final Journal journal;
     private final Payload payload = new Payload();
     private final Map<Long, long[]> counts = new TreeMap<>();
@@ -38,10 +39,11 @@ public final class BatchWriter {
     private long bytes;
     private long oldestMillis = Long.MAX_VALUE;
 
-    BatchWriter(SqlStore file, String link, long number, Journal journal) {
+    BatchWriter(SqlStore file, String link, ComingBatch coming, Journal journal) {
         this.file = file;
         this.link = link;
-        this.number = number;
+        this.number = coming.number();
+        this.coming = coming;
         this.journal = journal;
     }
 
@@ -53,6 +55,10 @@ public final class BatchWriter {
             whereRoom(() -> {
                 if (!dropped) {
                     file.write(this::writeEntry);
+                    coming.grew(parts);
+                    if (parts == 1) {
+                        journal.announceComing();
+                    }
                     CrashPoint.JOURNAL_HALF_WRITTEN.pass();
                 }
             });
@@ -98,6 +104,11 @@ public final class BatchWriter {
         CrashPoint.JOURNAL_SEALED.pass();
         journal.noteRefused(0);
         journal.sealed(!marks.isEmpty() || !breaks.isEmpty(), !grown.isEmpty());
+        if (breaks.isEmpty() && grown.isEmpty()) {
+            coming.sealed(parts);
+        } else {
+            coming.withdraw();
+        }
     }
 
     /** A batch that does not fit gives its room back, and is not begun again until there is more. */
@@ -147,6 +158,7 @@ public final class BatchWriter {
 
     /** They may be those of an earlier writer, which was killed. */
     private void removeEntries() {
+        coming.withdraw();
         parts = 0;
         if (file.update("DELETE FROM entry WHERE link = ? AND batch = ?", link, number) > 0) {
             file.reclaim();

@@ -33,6 +33,9 @@ public final class Journal {
     /** The least that the next batch is known to need, if the disk had no room for it. */
     private volatile long refusedBytes;
 
+    private volatile @Nullable ComingBatch coming;
+    private volatile Runnable onComing = () -> {};
+
     /**
      * The capture that fills this journal.
      *
@@ -141,9 +144,34 @@ public final class Journal {
         source = readSource();
     }
 
-    /** Starts the next batch. No reader sees it until it is sealed. */
+    /** Starts the next batch, in place of any that was left unsealed. */
     public BatchWriter append() {
-        return new BatchWriter(file, link, head() + 1, this);
+        withdrawUnsealed();
+        ComingBatch next = new ComingBatch(this, head() + 1);
+        coming = next;
+        return new BatchWriter(file, link, next, this);
+    }
+
+    /** Lets the streams go that follow a batch whose writer has given up. */
+    public void withdrawUnsealed() {
+        ComingBatch last = coming;
+        if (last != null) {
+            last.withdraw();
+        }
+    }
+
+    /** The batch that follows {@code after}, if it has entries and is not yet sealed. */
+    public Optional<ComingBatch> comingAfter(long after) {
+        return Optional.ofNullable(coming).filter(batch -> batch.number() == after + 1 && batch.hasBegun());
+    }
+
+    /** Runs this, on the writer's thread, whenever a batch has stored its first entry and goes on. */
+    public void whenBatchComes(Runnable listener) {
+        onComing = listener;
+    }
+
+    void announceComing() {
+        onComing.run();
     }
 
     long refusedBytes() {
@@ -201,7 +229,7 @@ public final class Journal {
     }
 
     /** It is decoded whole, so that a large row's stored copy is gone before the row is applied. */
-    private Optional<List<Change>> readEntry(long batch, int part, Map<Long, Table> wanted) {
+    Optional<List<Change>> readEntry(long batch, int part, Map<Long, Table> wanted) {
         return file
                 .list(
                         "SELECT payload FROM entry WHERE link = ? AND batch = ? AND part = ?",

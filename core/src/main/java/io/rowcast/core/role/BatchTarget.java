@@ -27,6 +27,14 @@ public interface BatchTarget extends AutoCloseable {
         return false;
     }
 
+    /** Whether nobody can see the writes of an {@link #apply} that fails. */
+    default boolean undoesUnseen() {
+        return false;
+    }
+
+    /** Frees at once whatever an {@link #apply} that failed still holds. */
+    default void undo() {}
+
     /** False if it folds no writes together and would refuse this one, so that only a later change to the row can put it right. */
     default boolean mayTake(Write write) {
         return true;

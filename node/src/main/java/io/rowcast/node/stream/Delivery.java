@@ -1,5 +1,6 @@
 package io.rowcast.node.stream;
 
+import io.rowcast.store.ComingBatch;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
 import io.rowcast.core.RowcastException;
@@ -41,6 +42,9 @@ final class Delivery implements AutoCloseable {
 
     /** Up to this batch they go one at a time, so that a refused row holds back no batch before its own. */
     private long cautiousUpTo;
+
+    /** The last batch that could not be applied before its seal. */
+    private long missed;
 
     private Delivery(StreamContext stream, StreamSetup.Ready ready, LinkSession session, BatchTarget target) {
         this.stream = stream;
@@ -167,7 +171,39 @@ final class Delivery implements AutoCloseable {
         if (gate.mayHaveRoom() && System.nanoTime() - nextRetryNanos >= 0) {
             retry();
         }
-        return false;
+        Optional<ComingBatch> coming = ready.inbox().comingAfter(cursor).filter(this::mayFollow);
+        coming.ifPresent(this::follow);
+        return coming.isPresent();
+    }
+
+    private boolean mayFollow(ComingBatch batch) {
+        return target.undoesUnseen() && !plan.isUnordered() && batch.number() > missed;
+    }
+
+    /**
+     * Applies a large batch while the source is still being drained, and commits once it is sealed. Until then its order
+     * and its tables are unproven, so no failure counts: the sealed batch is applied afresh.
+     */
+    private void follow(ComingBatch batch) {
+        long[] count = {0};
+        Conveyor.Changes coming = changes -> {
+            count[0] = 0;
+            batch.read(conveyor.tables(), changes.andThen(change -> count[0]++));
+            gate.setTentative(false);
+        };
+        gate.setTentative(true);
+        try {
+            transact(positionAt(batch.number()), writes -> conveyor.carry(coming, writes));
+            stream.tally().applied(count[0]);
+        } catch (RuntimeException failure) {
+            if (!gate.isTentative()) {
+                throw failure;
+            }
+            missed = batch.number();
+            target.undo();
+        } finally {
+            gate.setTentative(false);
+        }
     }
 
     /** The conveyor serves those of the legs that go one way. */

@@ -47,6 +47,7 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     private final SetAside setAside;
     private final Stops stops;
     private boolean patient;
+    private boolean tentative;
     private HeldRows held;
     private RefusedWrites refused;
     private Attempt attempt = new Attempt(0, 0, false);
@@ -314,6 +315,15 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
         patient = now;
     }
 
+    /** While the changes are tentative, one that stops the transaction is not listed as an error. */
+    void setTentative(boolean now) {
+        tentative = now;
+    }
+
+    boolean isTentative() {
+        return tentative;
+    }
+
     private void keepBack(Write write, Problem problem, boolean premature) {
         Destination destination = write.destination();
         stopUnlessParking(
@@ -326,13 +336,15 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
 
     private void stopUnlessParking(long signature, String leg, String subject, RowException failure) {
         if (!parking && !attempt.retrying) {
-            // Events are read afresh after a stop, and may then fall into other batches.
-            stops.stop(
-                    signature,
-                    plan.isUnordered() ? 0 : attempt.batch,
-                    leg,
-                    subject,
-                    String.valueOf(failure.getMessage()));
+            if (!tentative) {
+                // Events are read afresh after a stop, and may then fall into other batches.
+                stops.stop(
+                        signature,
+                        plan.isUnordered() ? 0 : attempt.batch,
+                        leg,
+                        subject,
+                        String.valueOf(failure.getMessage()));
+            }
             throw failure;
         }
     }

@@ -1,5 +1,6 @@
 package io.rowcast.node.stream;
 
+import io.rowcast.store.ComingBatch;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
@@ -36,6 +37,11 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
     Range next(long after, long limit, boolean oneAtATime, Set<Long> tables);
 
     void read(long after, long last, Map<Long, Table> tables, Consumer<Change> receiver);
+
+    /** The next batch, if it can be read while it is still being written. */
+    default Optional<ComingBatch> comingAfter(long after) {
+        return Optional.empty();
+    }
 
     Snapshot cut(List<Table> tables);
 
@@ -115,6 +121,14 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
         @Override
         public void read(long after, long last, Map<Long, Table> tables, Consumer<Change> receiver) {
             source.journal().read(after, last, tables, receiver);
+        }
+
+        /** A Kafka source's position needs the offsets, which come with the seal. */
+        @Override
+        public Optional<ComingBatch> comingAfter(long after) {
+            Journal journal = source.journal();
+            return journal.comingAfter(after)
+                    .filter(batch -> !journal.source().orElseThrow().capture().isKafka());
         }
 
         @Override

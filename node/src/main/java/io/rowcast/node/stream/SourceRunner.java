@@ -330,6 +330,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         turn.lock();
         try {
             if (capture == null) {
+                journal().whenBatchComes(news::raise);
                 capture = DatabaseCapture.open(
                         links.source(link),
                         links.capture(link),
@@ -344,6 +345,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         } finally {
             // A drain that fails may have sealed what came before its failure.
             offsets.note(journal());
+            journal().withdrawUnsealed();
             turn.unlock();
         }
     }
