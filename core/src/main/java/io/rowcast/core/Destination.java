@@ -18,6 +18,8 @@ public final class Destination {
     private final int[] repeatable;
     private final int[] family;
     private final BitSet insertOnly = new BitSet();
+    private final BitSet inIdentity = new BitSet();
+    private final BitSet inRepeatable = new BitSet();
     private final boolean keyed;
     private final Traits traits;
 
@@ -54,7 +56,9 @@ public final class Destination {
                 .filter(position -> !traits.multiplied().contains(columns.get(position)))
                 .toArray();
         insertOnly.forEach(name -> this.insertOnly.set(columns.indexOf(name)));
-        IntStream.of(identity).forEach(this.insertOnly::clear);
+        IntStream.of(identity).forEach(inIdentity::set);
+        IntStream.of(this.repeatable).forEach(inRepeatable::set);
+        this.insertOnly.andNot(inIdentity);
     }
 
     public Table table() {
@@ -87,6 +91,10 @@ public final class Destination {
         return row.project(identity);
     }
 
+    public boolean haveSameIdentity(Row one, Row other) {
+        return one.sameAt(identity, other);
+    }
+
     /** The part of the identity that all rows made from one source row have in common. */
     public Row familyOf(Row row) {
         return row.project(family);
@@ -99,7 +107,7 @@ public final class Destination {
 
     /** The row with every field unset but those of its identity. */
     public Row identityAlone(Row row) {
-        return keep(row, position -> IntStream.of(identity).anyMatch(part -> part == position));
+        return keep(row.fieldsAt(identity), inIdentity::get);
     }
 
     /** An inserted row, as it is written over one that is there already. */
@@ -109,7 +117,10 @@ public final class Destination {
 
     /** The row with the fields at other positions unset. */
     public Row keep(Row row, IntPredicate kept) {
-        Fields fields = row.fields();
+        return keep(row.fields(), kept);
+    }
+
+    private Row keep(Fields fields, IntPredicate kept) {
         RowBuilder builder = new RowBuilder();
         for (int i = 0; i < columns.size(); i++) {
             if (kept.test(i)) {
@@ -135,7 +146,7 @@ public final class Destination {
     }
 
     public boolean isRepeatable(int position) {
-        return IntStream.of(repeatable).anyMatch(each -> each == position);
+        return inRepeatable.get(position);
     }
 
     /** The fields that can be compared with a source row's. */

@@ -8,19 +8,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of one row, by position. */
 public final class Fields {
+    private static final int USUAL_FIELDS = 24;
+
     private final byte[] line;
-    private int[] ends = new int[16];
+    private int[] ends;
     private int count;
 
     Fields(byte[] line, int wanted) {
         this.line = line;
+        ends = new int[Math.min(wanted, USUAL_FIELDS)];
         for (int at = 0; at <= line.length && count < wanted; at++) {
-            if (at == line.length || line[at] == Row.SEPARATOR) {
-                if (count == ends.length) {
-                    ends = Arrays.copyOf(ends, count * 2);
-                }
-                ends[count++] = at;
+            at = Row.separatorFrom(line, at);
+            if (count == ends.length) {
+                ends = Arrays.copyOf(ends, count * 2);
             }
+            ends[count++] = at;
         }
     }
 

@@ -90,13 +90,30 @@ public final class Row {
         return new Fields(line, Integer.MAX_VALUE);
     }
 
-    /** A row of the fields at these positions. */
-    public Row project(int[] positions) {
+    /** Finds no more fields than it takes to read those at these positions. */
+    public Fields fieldsAt(int[] positions) {
         int last = 0;
         for (int position : positions) {
             last = Math.max(last, position);
         }
-        Fields fields = new Fields(line, last + 1);
+        return new Fields(line, last + 1);
+    }
+
+    /** Whether the other row has the same fields at these positions. */
+    public boolean sameAt(int[] positions, Row other) {
+        Fields mine = fieldsAt(positions);
+        Fields theirs = other.fieldsAt(positions);
+        for (int position : positions) {
+            if (!mine.sameAt(position, theirs)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A row of the fields at these positions. */
+    public Row project(int[] positions) {
+        Fields fields = fieldsAt(positions);
         RowBuilder builder = new RowBuilder(fields.length(positions));
         for (int position : positions) {
             builder.copy(fields, position);
@@ -126,14 +143,34 @@ public final class Row {
         int count = 1;
         int at = 0;
         for (; at + Long.BYTES <= line.length; at += Long.BYTES) {
-            long others = (long) WORDS.get(line, at) ^ SEPARATORS;
-            // The top bit of a byte ends up clear only if the whole byte was zero.
-            count += Long.bitCount(~((others & LOW_BITS) + LOW_BITS | others | LOW_BITS));
+            count += Long.bitCount(separatorsAt(line, at));
         }
         for (; at < line.length; at++) {
             count += line[at] == SEPARATOR ? 1 : 0;
         }
         return count;
+    }
+
+    /** The place of the next separator, or the end of the line. */
+    static int separatorFrom(byte[] line, int start) {
+        int at = start;
+        for (; at + Long.BYTES <= line.length; at += Long.BYTES) {
+            long found = separatorsAt(line, at);
+            if (found != 0) {
+                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            }
+        }
+        while (at < line.length && line[at] != SEPARATOR) {
+            at++;
+        }
+        return at;
+    }
+
+    /** Of these eight bytes, the top bit of each that is a separator. */
+    private static long separatorsAt(byte[] line, int at) {
+        long others = (long) WORDS.get(line, at) ^ SEPARATORS;
+        // The top bit of a byte ends up clear only if the whole byte was zero.
+        return ~((others & LOW_BITS) + LOW_BITS | others | LOW_BITS);
     }
 
     /** This row, with its unset fields taken from {@code earlier}. */

@@ -33,7 +33,8 @@ public final class DatabaseTarget implements BatchTarget {
         this.stream = stream;
         this.session = session;
         this.topology = new Topology(destinations, session);
-        this.limits = limits;
+        // Netting reads through the session.
+        this.limits = limits.withOverlap(limits.overlapping() && !isUnordered());
         session.rollback();
     }
 
@@ -97,8 +98,12 @@ public final class DatabaseTarget implements BatchTarget {
         }
     }
 
+    private boolean isUnordered() {
+        return topology.parentsFirst().stream().anyMatch(each -> each.traits().unordered());
+    }
+
     private void send(BatchTarget.Writes writes, Loader loader, Rejections rejections) {
-        if (topology.parentsFirst().stream().noneMatch(each -> each.traits().unordered())) {
+        if (!isUnordered()) {
             writes.sendTo(loader);
             return;
         }

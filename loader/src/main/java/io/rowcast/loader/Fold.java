@@ -1,5 +1,9 @@
 package io.rowcast.loader;
 
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
@@ -52,7 +56,53 @@ final class Fold {
         this.sums = Sums.isAdditive(destination) ? new Sums(destination) : null;
     }
 
-    /** The net writes, or empty if only the given order is safe. */
+    /**
+     * The net writes of any tables, in runs that can share a statement; or empty if only the given order is safe. Parents
+     * are written before their children, and deleted after them.
+     */
+    static Optional<List<List<Write>>> intoRuns(List<Write> writes, Topology topology) {
+        List<List<Write>> runs = new ArrayList<>();
+        for (List<Write> table : split(writes, Write::destination)) {
+            Destination destination = table.get(0).destination();
+            Optional<List<Write>> net = of(destination, topology.of(destination), table);
+            if (net.isEmpty()) {
+                return Optional.empty();
+            }
+            runs.addAll(split(net.get(), Writes.Shape::of));
+        }
+        runs.replaceAll(Fold::inKeyOrder);
+        runs.sort(Comparator.comparingInt(run -> turn(run.get(0), topology)));
+        return Optional.of(runs);
+    }
+
+    /** Neighbours mostly belong together, which spares looking each one up. */
+    private static Collection<List<Write>> split(List<Write> writes, Function<Write, Object> kindOf) {
+        Map<Object, List<Write>> kinds = new LinkedHashMap<>();
+        Object lastKind = null;
+        List<Write> last = List.of();
+        for (Write write : writes) {
+            Object kind = kindOf.apply(write);
+            if (!kind.equals(lastKind)) {
+                lastKind = kind;
+                last = kinds.computeIfAbsent(kind, unused -> new ArrayList<>());
+            }
+            last.add(write);
+        }
+        return kinds.values();
+    }
+
+    private static int turn(Write write, Topology topology) {
+        int rank = topology.of(write.destination()).rank();
+        if (Writes.takesFamily(write)) {
+            return -1 - rank;
+        } else if (write instanceof Write.Delete || write instanceof Write.Release) {
+            return Integer.MAX_VALUE - rank;
+        } else if (Sums.takesAway(write)) {
+            return 3 * rank;
+        }
+        return 3 * rank + (write instanceof Write.Insert || write instanceof Write.Upsert ? 1 : 2);
+    }
+
     static Optional<List<Write>> of(Destination destination, Topology.Node node, List<Write> writes) {
         if (node.triggered()) {
             return Optional.empty();
@@ -74,7 +124,7 @@ final class Fold {
     }
 
     /** Many updates are quicker in the order of their keys, since neighbours then share their pages. */
-    static List<Write> inKeyOrder(List<Write> run) {
+    private static List<Write> inKeyOrder(List<Write> run) {
         Destination destination = run.get(0).destination();
         if (run.size() < WORTH_SORTING || !(run.get(0) instanceof Write.Update) || !destination.isKeyed()) {
             return run;
@@ -97,10 +147,7 @@ final class Fold {
     }
 
     private static boolean changesAny(Write.Update update, List<int[]> columns) {
-        return columns.stream()
-                .anyMatch(positions -> !update.before()
-                        .project(positions)
-                        .equals(update.after().project(positions)));
+        return columns.stream().anyMatch(positions -> !update.before().sameAt(positions, update.after()));
     }
 
     private boolean addKeyed(Write write) {
@@ -111,7 +158,7 @@ final class Fold {
             }
         }
         Row key = destination.identityOf(Writes.found(write));
-        if (write instanceof Write.Update update && !key.equals(destination.identityOf(update.after()))) {
+        if (write instanceof Write.Update update && !destination.haveSameIdentity(update.before(), update.after())) {
             return false;
         }
         Integer place = places.putIfAbsent(key, net.size());

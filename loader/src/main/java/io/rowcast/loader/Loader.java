@@ -40,9 +40,10 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     private final Limits limits;
     private final Rejections rejections;
     private final DeferredChecks deferred;
+    private final Overlap overlap;
     private final @Nullable CascadeGuard guard;
     private final Set<Write.Truncate> toEmpty = new LinkedHashSet<>();
-    private final List<Write> chunk = new ArrayList<>();
+    private List<Write> chunk = new ArrayList<>();
 
     /** Softly deleted rows whose keys the chunk gives to other rows. */
     private final List<Write.Truncate> givingWay = new ArrayList<>();
@@ -73,6 +74,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         this.topology = topology;
         this.statements = new Statements(stream, session, guard);
         this.limits = limits;
+        this.overlap = new Overlap(limits);
         this.postponed = new Postponed(topology, limits.scratch());
     }
 
@@ -103,7 +105,31 @@ final class Loader implements Consumer<Write>, AutoCloseable {
             givenSinceRetry++;
             deferred.note(write);
             add(write);
+            if (overlap.wants(chunkWeight) && postponed.count() == 0 && givingWay.isEmpty() && toEmpty.isEmpty()) {
+                handOver();
+            }
         }
+    }
+
+    /** The chunk is folded before the last one is awaited, so that the target waits for neither. */
+    private void handOver() {
+        Optional<List<List<Write>>> runs = Fold.intoRuns(chunk, topology);
+        if (runs.isEmpty()) {
+            flush();
+        } else if (freeSession()) {
+            overlap.start(takeChunk(), () -> attempt(runs.get()));
+        }
+    }
+
+    /** Waits for the chunk that was handed over. If the target refused it, it is applied here after all, and this is false. */
+    boolean freeSession() {
+        List<Write> refused = overlap.await();
+        if (!refused.isEmpty()) {
+            List<Write> later = takeChunk();
+            apply(refused);
+            later.forEach(this::add);
+        }
+        return refused.isEmpty();
     }
 
     /**
@@ -121,6 +147,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
                 || !toEmpty.isEmpty()) {
             return false;
         }
+        freeSession();
         if (marking > 0) {
             List<Write> tail = chunk.subList(marking, chunk.size());
             List<Write> later = List.copyOf(tail);
@@ -257,57 +284,39 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     }
 
     private void flush() {
+        freeSession();
         clearWay(givingWay);
         givingWay.clear();
+        apply(takeChunk());
+    }
+
+    private List<Write> takeChunk() {
+        List<Write> taken = chunk;
+        chunk = new ArrayList<>();
+        chunkWeight = 0;
         marking = 0;
+        return taken;
+    }
+
+    private void apply(List<Write> writes) {
         Map<Integer, List<Write>> groups = new LinkedHashMap<>();
-        chunk.forEach(
+        writes.forEach(
                 write -> groups.computeIfAbsent(topology.of(write.destination()).group(), group -> new ArrayList<>())
                         .add(write));
-        chunk.clear();
-        chunkWeight = 0;
-        groups.forEach((group, writes) -> {
-            boolean blocked = postponed.holdsAnyOf(group) && writes.stream().anyMatch(postponed::blocks);
-            if (blocked || !applyFolded(writes)) {
-                applyInOrder(writes);
+        groups.forEach((group, members) -> {
+            boolean blocked = postponed.holdsAnyOf(group) && members.stream().anyMatch(postponed::blocks);
+            if (blocked || !Fold.intoRuns(members, topology).map(this::attempt).orElse(false)) {
+                applyInOrder(members);
             }
         });
     }
 
-    private void applyInOrder(List<Write> writes) {
-        new OrderedPath(statements, topology, postponed, rejections, thorough).apply(writes);
-    }
-
-    /** Parents are written before their children, and deleted after them. */
-    private boolean applyFolded(List<Write> writes) {
-        Map<Destination, List<Write>> tables = new HashMap<>();
-        writes.forEach(write -> tables.computeIfAbsent(write.destination(), table -> new ArrayList<>())
-                .add(write));
-        List<List<Write>> runs = new ArrayList<>();
-        for (Map.Entry<Destination, List<Write>> table : tables.entrySet()) {
-            Optional<List<Write>> net = Fold.of(table.getKey(), topology.of(table.getKey()), table.getValue());
-            if (net.isEmpty()) {
-                return false;
-            }
-            runs.addAll(net.get().stream()
-                    .collect(Collectors.groupingBy(Writes.Shape::of, LinkedHashMap::new, Collectors.toList()))
-                    .values());
-        }
-        runs.replaceAll(Fold::inKeyOrder);
-        runs.sort(Comparator.comparingInt(run -> turn(run.get(0))));
+    private boolean attempt(List<List<Write>> runs) {
         return statements.attempt(() -> runs.forEach(statements::run)).isEmpty();
     }
 
-    private int turn(Write write) {
-        int rank = topology.of(write.destination()).rank();
-        if (Writes.takesFamily(write)) {
-            return -1 - rank;
-        } else if (write instanceof Write.Delete || write instanceof Write.Release) {
-            return Integer.MAX_VALUE - rank;
-        } else if (Sums.takesAway(write)) {
-            return 3 * rank;
-        }
-        return 3 * rank + (write instanceof Write.Insert || write instanceof Write.Upsert ? 1 : 2);
+    private void applyInOrder(List<Write> writes) {
+        new OrderedPath(statements, topology, postponed, rejections, thorough).apply(writes);
     }
 
     /** Tries the postponed writes again for as long as that helps, then the last resorts, then rejects the rest. */
@@ -394,6 +403,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
 
     @Override
     public void close() {
+        overlap.close();
         try (deferred) {
             postponed.close();
         }

@@ -121,6 +121,7 @@ final class TableLoad implements BatchTarget.Load {
 
     @Override
     public boolean finish(Position to) {
+        loader.freeSession();
         DatabaseTarget.move(stream, session, at, to);
         Optional<RefusedException> unexplained = loader.end();
         if (unexplained.isPresent() && !rejections.any()) {
@@ -132,8 +133,9 @@ final class TableLoad implements BatchTarget.Load {
     @Override
     public void close() {
         onClose.run();
-        try (loader;
-                rejections) {
+        try (rejections) {
+            loader.close();
+        } finally {
             session.rollback();
         }
     }

@@ -30,8 +30,10 @@ import org.jspecify.annotations.Nullable;
  * compared get every write.
  */
 public final class InitialLoad {
-    /** The work that a kill can undo. */
-    private static final long SAVE_BYTES = 16 << 20;
+    /** The work that a kill can undo. A save leaves the target idle for a moment, so they grow rarer. */
+    private static final long FIRST_SAVE_BYTES = 16 << 20;
+
+    private static final long MOST_SAVE_BYTES = 256 << 20;
 
     private final Scratch scratch;
     private final Map<Destination, Set<Integer>> overwritable;
@@ -43,6 +45,7 @@ public final class InitialLoad {
     private final Set<TableName> rewritten = new HashSet<>();
 
     private long unsavedBytes;
+    private long saveBytes = FIRST_SAVE_BYTES;
 
     /**
      * Prepares a load.
@@ -121,8 +124,9 @@ public final class InitialLoad {
                 }
                 rows.sendTo(write -> {
                     copy(write, existing, load);
-                    if (saving && unsavedBytes >= SAVE_BYTES) {
+                    if (saving && unsavedBytes >= saveBytes) {
                         save(load);
+                        saveBytes = Math.min(2 * saveBytes, MOST_SAVE_BYTES);
                     }
                 });
             });

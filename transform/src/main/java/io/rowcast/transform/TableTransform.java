@@ -208,6 +208,10 @@ public final class TableTransform {
         return taken;
     }
 
+    public boolean runsQueries() {
+        return !lookups.isEmpty();
+    }
+
     List<Lookup> lookups() {
         return lookups;
     }

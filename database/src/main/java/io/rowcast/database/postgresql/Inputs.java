@@ -96,7 +96,11 @@ final class Inputs {
                         }
                     }
                 }
-                if (statement.execute()) {
+                boolean found = statement.execute();
+                while (!found && statement.getUpdateCount() >= 0) {
+                    found = statement.getMoreResults();
+                }
+                if (found) {
                     try (ResultSet result = statement.getResultSet()) {
                         while (result.next()) {
                             handler.handle(result);

@@ -44,6 +44,11 @@ final class PostgresTarget implements TargetSession {
     private final PassingIndexes indexes;
     private final Map<Destination, TableWriter> writers = new HashMap<>();
     private final Definitions definitions;
+
+    /** Statements that cannot be refused, and so wait to share a round trip with the next. */
+    private final List<String> unsent = new ArrayList<>();
+
+    private int attempts;
     private boolean deferring;
 
     private PostgresTarget(Server server, Catalog catalog, Connection connection) {
@@ -136,8 +141,11 @@ final class PostgresTarget implements TargetSession {
 
     @Override
     public void deferConstraints(boolean defer) {
-        errors(List.of())
-                .run(() -> Sql.execute(connection, "SET CONSTRAINTS ALL " + (defer ? "DEFERRED" : "IMMEDIATE")));
+        if (defer) {
+            unsent.add("SET CONSTRAINTS ALL DEFERRED");
+        } else {
+            errors(List.of()).run(() -> send("SET CONSTRAINTS ALL IMMEDIATE"));
+        }
         deferring = defer;
     }
 
@@ -232,9 +240,19 @@ final class PostgresTarget implements TargetSession {
     }
 
     private TableWriter writer(Destination destination) {
+        if (!unsent.isEmpty()) {
+            errors.run(() -> send(""));
+        }
         definitions.wrote(destination.name());
         return writers.computeIfAbsent(
                 destination, each -> errors.get(() -> new TableWriter(server, connection, each)));
+    }
+
+    private void send(String statements) throws SQLException {
+        unsent.add(statements);
+        String all = String.join("; ", unsent);
+        unsent.clear();
+        Sql.execute(connection, all);
     }
 
     private Sql.Errors errors(List<Column> parameters) {
@@ -243,14 +261,20 @@ final class PostgresTarget implements TargetSession {
 
     @Override
     public Optional<RefusedException> attempt(Runnable work) {
-        errors.run(() -> Sql.execute(connection, "SAVEPOINT attempt"));
+        // An inner one may be unreleased when the outer is rolled back, so each depth has its own name.
+        String savepoint = "attempt" + attempts;
+        errors.run(() -> send("SAVEPOINT " + savepoint));
+        attempts++;
         try {
             work.run();
-            errors.run(() -> Sql.execute(connection, "RELEASE attempt"));
+            unsent.add("RELEASE " + savepoint);
             return Optional.empty();
         } catch (RefusedException refused) {
-            errors.run(() -> Sql.execute(connection, "ROLLBACK TO attempt; RELEASE attempt"));
+            unsent.clear();
+            errors.run(() -> send("ROLLBACK TO " + savepoint + "; RELEASE " + savepoint));
             return Optional.of(refused);
+        } finally {
+            attempts--;
         }
     }
 
@@ -261,9 +285,7 @@ final class PostgresTarget implements TargetSession {
 
     private Optional<RefusedException> checkDeferredThen(String statement) {
         try {
-            errors(List.of())
-                    .run(() ->
-                            Sql.execute(connection, "SAVEPOINT checks; SET CONSTRAINTS ALL IMMEDIATE; " + statement));
+            errors(List.of()).run(() -> send("SAVEPOINT checks; SET CONSTRAINTS ALL IMMEDIATE; " + statement));
             deferring = false;
             return Optional.empty();
         } catch (RefusedException refused) {
@@ -311,11 +333,13 @@ final class PostgresTarget implements TargetSession {
             // A bare COMMIT that failed would end the transaction, and with it the search for the rows to blame.
             checkDeferredThen("COMMIT").ifPresent(refuse);
         }
+        unsent.clear();
         errors(List.of()).run(connection::commit);
     }
 
     @Override
     public void rollback() {
+        unsent.clear();
         deferring = false;
         definitions.forgetWrites();
         indexes.forget();

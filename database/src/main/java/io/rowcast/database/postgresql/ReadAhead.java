@@ -1,5 +1,6 @@
 package io.rowcast.database.postgresql;
 
+import io.rowcast.core.Background;
 import io.rowcast.core.Row;
 import io.rowcast.core.role.RowReader;
 import java.util.ArrayDeque;
@@ -23,7 +24,7 @@ final class ReadAhead implements RowReader.Scan {
 
     private final RowReader.Scan scan;
     private final Queue<Row> rows = new ArrayDeque<>();
-    private @Nullable CompletableFuture<Stretch> coming;
+    private @Nullable Background<Stretch> coming;
     private volatile boolean closed;
     private boolean counted;
     private boolean ended;
@@ -38,7 +39,7 @@ final class ReadAhead implements RowReader.Scan {
     @Override
     public @Nullable Row next() {
         if (rows.isEmpty() && !ended) {
-            Stretch stretch = coming == null ? read(FIRST_BYTES) : await(coming);
+            Stretch stretch = coming == null ? read(FIRST_BYTES) : coming.await();
             rows.addAll(stretch.rows());
             ended = stretch.last();
             coming = ended || stretch.large() ? null : readLater();
@@ -46,14 +47,10 @@ final class ReadAhead implements RowReader.Scan {
         return rows.poll();
     }
 
-    private CompletableFuture<Stretch> readLater() {
+    private Background<Stretch> readLater() {
         long bytes = MOST_BYTES / (counted ? AHEAD.get() : AHEAD.incrementAndGet());
         counted = true;
-        return CompletableFuture.supplyAsync(() -> read(bytes), work -> {
-            Thread thread = new Thread(work, "read ahead");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        return new Background<>("read ahead", () -> read(bytes));
     }
 
     private Stretch read(long bytes) {
@@ -72,23 +69,11 @@ final class ReadAhead implements RowReader.Scan {
         return new Stretch(read, true, false);
     }
 
-    private static Stretch await(CompletableFuture<Stretch> coming) {
-        try {
-            return coming.join();
-        } catch (CompletionException failure) {
-            if (failure.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
-        }
-    }
-
     @Override
     public void close() {
         closed = true;
         if (coming != null) {
-            // Nobody wants those rows, nor the failure to read them.
-            coming.handle((stretch, failure) -> true).join();
+            coming.discard();
         }
         if (counted) {
             counted = false;

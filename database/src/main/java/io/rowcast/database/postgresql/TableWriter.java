@@ -86,22 +86,24 @@ final class TableWriter {
     }
 
     /**
-     * An update's statement. Each row that it finds gives its place, its address and the values of the counters.
+     * An update's statement. Each row that it finds gives its place and, if there are counters, its address and their values.
      *
      * @param counters the positions of the set columns that UPDATE cannot write
      */
     record Update(String sql, Inputs inputs, List<Integer> counters) {}
 
     Update prepare(List<Write.Update> updates) {
-        List<Fields> before =
-                updates.stream().map(update -> update.before().fields()).toList();
+        int[] identity = destination.identity();
+        List<Fields> before = updates.stream()
+                .map(update -> destination.isKeyed() ? update.before().fieldsAt(identity) : update.before().fields())
+                .toList();
         List<Fields> after =
                 updates.stream().map(update -> update.after().fields()).toList();
         boolean keysStay = destination.isKeyed()
                 && updates.stream()
                         .allMatch(update ->
-                                destination.identityOf(update.before()).equals(destination.identityOf(update.after())));
-        Set<Integer> key = IntStream.of(destination.identity()).boxed().collect(toSet());
+destination.haveSameIdentity(update.before(), update.after()));
+        Set<Integer> key = IntStream.of(identity).boxed().collect(toSet());
         Inputs inputs = new Inputs(updates.size());
         StringJoiner assignments = new StringJoiner(", ");
         List<Integer> counters = new ArrayList<>();
@@ -116,7 +118,8 @@ final class TableWriter {
             }
         }
         String condition = condition(inputs, before);
-        String results = inputs.place() + ", target.tableoid, target.ctid"
+        String results = inputs.place()
+                + (counters.isEmpty() ? "" : ", target.tableoid, target.ctid")
                 + counters.stream()
                         .map(i -> ", target." + Sql.quote(column(i).name()))
                         .collect(joining());
@@ -156,13 +159,11 @@ final class TableWriter {
      */
     private void findByKey(Inputs inputs, String sql, Inputs.Handler handler) {
         boolean steered = inputs.rows() >= MANY_ROWS && byPrimaryKey;
-        if (steered) {
-            server.errors().run(() -> Sql.execute(connection, "SET LOCAL enable_hashjoin = off"));
-        }
-        inputs.run(connection, sql, server.errors(), handler);
-        if (steered) {
-            server.errors().run(() -> Sql.execute(connection, "SET LOCAL enable_hashjoin = DEFAULT"));
-        }
+        inputs.run(
+                connection,
+                steered ? "SET LOCAL enable_hashjoin = off; " + sql + "; SET LOCAL enable_hashjoin = DEFAULT" : sql,
+                server.errors(),
+                handler);
     }
 
     /** UPDATE cannot set a column that is GENERATED ALWAYS AS IDENTITY, so the row is deleted and inserted again. */

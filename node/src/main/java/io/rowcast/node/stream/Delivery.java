@@ -1,5 +1,6 @@
 package io.rowcast.node.stream;
 
+import io.rowcast.loader.Limits;
 import io.rowcast.store.ComingBatch;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
@@ -65,11 +66,15 @@ final class Delivery implements AutoCloseable {
         try {
             StreamSetup.Ready ready = new StreamSetup(stream, session).prepare();
             new Publishing(stream).enrol(ready.plan());
+            // Lookups and two-way tables read the target through the loader's session.
+            Limits limits = stream.limits()
+                    .withOverlap(ready.plan().legs().stream()
+                            .noneMatch(leg -> leg.transform().runsQueries() || stream.isTwoWay(leg.source())));
             return new Delivery(
                     stream,
                     ready,
                     session,
-                    DatabaseTarget.on(stream.id(), session, ready.plan().destinations(), stream.limits()));
+                    DatabaseTarget.on(stream.id(), session, ready.plan().destinations(), limits));
         } catch (RuntimeException failure) {
             session.close();
             throw failure;

@@ -1,0 +1,55 @@
+package io.rowcast.loader;
+
+import io.rowcast.core.Background;
+import io.rowcast.core.Write;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the target work on one folded chunk while the loader gathers the next. Nothing else may use the session until
+ * {@link #await}. After a refusal it takes no more chunks, since more refusals are likely.
+ */
+final class Overlap implements AutoCloseable {
+    /** The target is idle until it has the first chunk, so that one is small. */
+    private static final long FIRST_BYTES = 2 << 20;
+
+    private final long mostBytes;
+    private long wantedBytes;
+    private boolean enabled;
+    private @Nullable Background<List<Write>> underWay;
+
+    Overlap(Limits limits) {
+        // Two chunks share the heap that one would have.
+        mostBytes = limits.chunkBytes() / 2;
+        wantedBytes = Math.min(FIRST_BYTES, mostBytes);
+        enabled = limits.overlapping();
+    }
+
+    /** A chunk that has overshot holds a large row, and the heap may have room for only one. */
+    boolean wants(long chunkBytes) {
+        return enabled && chunkBytes >= wantedBytes && chunkBytes < wantedBytes + FIRST_BYTES;
+    }
+
+    /** Starts an attempt, which is false if the target refused the chunk and has undone it. */
+    void start(List<Write> chunk, BooleanSupplier attempt) {
+        wantedBytes = Math.min(2 * wantedBytes, mostBytes);
+        underWay = new Background<>("apply", () -> attempt.getAsBoolean() ? List.of() : chunk);
+    }
+
+    /** Frees the session, and gives the writes that are still to be applied because they were refused. */
+    List<Write> await() {
+        Background<List<Write>> awaited = underWay;
+        underWay = null;
+        List<Write> refused = awaited == null ? List.of() : awaited.await();
+        enabled &= refused.isEmpty();
+        return refused;
+    }
+
+    @Override
+    public void close() {
+        if (underWay != null) {
+            underWay.discard();
+        }
+    }
+}
