@@ -223,9 +223,13 @@ public final class Pairing {
 
     /** Whether a target row can be this transform's. The others belong to other streams or other tables. */
     boolean owns(Row target) {
-        if (IntStream.of(keyInEveryRow).anyMatch(at -> target.fields().isNull(at))) {
-            return false;
-        } else if (scopes.isEmpty()) {
+        Fields key = target.fieldsAt(keyInEveryRow);
+        for (int at : keyInEveryRow) {
+            if (key.isNull(at)) {
+                return false;
+            }
+        }
+        if (scopes.isEmpty()) {
             return true;
         }
         Fields fields = target.fields();

@@ -48,7 +48,8 @@ public final class Touched implements Consumer<Write>, AutoCloseable {
     }
 
     boolean includes(Destination destination, Row row) {
-        return shapes.getOrDefault(destination, Set.of()).stream()
+        Set<BitSet> found = shapes.get(destination);
+        return found != null && found.stream()
                 .anyMatch(unset -> picks.get(name(destination, without(destination.identityOf(row), unset))) > 0);
     }
 

@@ -14,7 +14,8 @@ public final class Spool implements AutoCloseable {
     private static final int FIRST_BUFFER_BYTES = 4096;
     private static final int LARGEST_BUFFER_BYTES = 1 << 20;
     private static final int SHELVED_BYTES = 1 << 14;
-    private static final int READ_BYTES = 8192;
+    private static final int LEAST_READ_BYTES = 1024;
+    private static final int MOST_READ_BYTES = 1 << 16;
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
     private final Scratch scratch;
@@ -33,7 +34,10 @@ public final class Spool implements AutoCloseable {
 
     /** Gives the entry's address. */
     public long append(int tag, List<Row> rows) {
-        int length = rows.stream().mapToInt(Row::storedSize).sum();
+        int length = 0;
+        for (Row row : rows) {
+            length += row.storedSize();
+        }
         long address = end();
         makeRoom(HEADER_BYTES + length);
         newest.putInt(length).putInt(tag);
@@ -103,8 +107,12 @@ public final class Spool implements AutoCloseable {
             return newest.duplicate().slice((int) (address - filed), length);
         }
         if (address < windowStart || address + length > windowStart + window.limit()) {
+            // It reads further ahead for as long as the reads follow one another.
+            boolean follows = address >= windowStart && address <= windowStart + window.limit();
+            long ahead = follows ? Math.min(2L * window.limit(), MOST_READ_BYTES) : 0;
             windowStart = address;
-            window = ByteBuffer.allocate((int) Math.min(Math.max(length, READ_BYTES), filed - address));
+            window = ByteBuffer.allocate(
+                    (int) Math.min(Math.max(length, Math.max(ahead, LEAST_READ_BYTES)), filed - address));
             try {
                 while (window.hasRemaining()) {
                     file.read(window, address + window.position());
