@@ -37,8 +37,8 @@ final class Accounts implements Application {
 
     @Override
     public void write(PostgresDatabase database) {
-        ProcessBuilder pgbench = pgbench(database, "--transactions=" + transactionsPerClient);
-        // Piling up is not measured, so it need not wait for the disk.
+        ProcessBuilder pgbench = pgbench(database, "--transactions=" + transactionsPerClient, "--protocol=prepared");
+        // Piling up is not measured, so it need not parse each statement or wait for the disk.
         pgbench.environment().put("PGOPTIONS", "-c synchronous_commit=off");
         Programs.run(pgbench);
         Psql.requireCount(database, "pgbench_history", transactionsPerClient * CLIENTS);
@@ -46,7 +46,7 @@ final class Accounts implements Application {
 
     /** Transactions a second, with durable commits. */
     double rate(PostgresDatabase database, int seconds) {
-        String output = Programs.run(pgbench(database, "--time=" + seconds));
+        String output = Programs.run(pgbench(database, "--time=" + seconds, "--protocol=simple"));
         Matcher rate = RATE.matcher(output);
         if (!rate.find()) {
             throw new IllegalStateException("pgbench gave no rate:\n" + output);
@@ -54,7 +54,7 @@ final class Accounts implements Application {
         return Double.parseDouble(rate.group(1));
     }
 
-    private static ProcessBuilder pgbench(PostgresDatabase database, String length) {
-        return database.client("pgbench", "--no-vacuum", "--client=" + CLIENTS, "--jobs=2", length);
+    private static ProcessBuilder pgbench(PostgresDatabase database, String length, String protocol) {
+        return database.client("pgbench", "--no-vacuum", "--client=" + CLIENTS, "--jobs=2", length, protocol);
     }
 }

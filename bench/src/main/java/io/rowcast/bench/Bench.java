@@ -136,7 +136,7 @@ public final class Bench implements Callable<Integer> {
                 Machine: %s on %s, %d cores, %.0f GiB; Java %s; PostgreSQL %s, two clusters on loopback.
                 Scale: %s. Runs: %d, alternating, with medians shown. Rowcast runs with `%s` and no superuser.
                 Its backlog, bulk and load times are the whole process's, less an idle `run --once`.
-                pgbench has %d clients and uses the simple query protocol.""",
+                pgbench has %d clients and, where its rate is measured, uses the simple query protocol.""",
                 machine.getName(),
                 machine.getArch(),
                 machine.getAvailableProcessors(),

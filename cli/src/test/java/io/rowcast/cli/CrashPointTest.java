@@ -131,6 +131,28 @@ class CrashPointTest {
         pairing.assertBreaks();
     }
 
+    /** A sequence is not rolled back, so it shows what the target was sent. */
+    @Test
+    @At(SOURCE_CLAIMED)
+    void batchThatIsAppliedEarlyIsNotKeptUnlessItIsSealed() {
+        load("trigger", Engine.POSTGRESQL, Engine.POSTGRESQL);
+        target.execute("ALTER TABLE k ADD sent serial");
+        source.execute("INSERT INTO k SELECT g + 1, repeat('x', 100000) FROM " + source.series(50));
+
+        Jvm node = stall("run", "--once");
+        eventually(() ->
+                assertThat(target.count("k_sent_seq WHERE last_value > 1")).isPositive());
+        eventually(() -> assertThat(target.count("pg_locks WHERE relation = 'k'::regclass AND mode = 'RowExclusiveLock'"
+                        + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"))
+                .isZero());
+        assertThat(target.count("k")).isEqualTo(1);
+
+        node.closeInput();
+        node.finish().assertExit(0);
+        assertThat(target.value("SELECT count(*) || ' ' || count(DISTINCT n) FROM k"))
+                .isEqualTo("51 51");
+    }
+
     @ParameterizedTest
     @MethodSource("captures")
     @At(JOURNAL_SEALED)

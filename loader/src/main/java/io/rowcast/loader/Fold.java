@@ -1,9 +1,5 @@
 package io.rowcast.loader;
 
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.Comparator;
-import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
@@ -13,14 +9,18 @@ import io.rowcast.core.Write;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

@@ -84,12 +84,15 @@ abstract class OnEachEngine {
     }
 
     BatchTarget target(Destination... destinations) {
+        return target(new Limits(1 << 20, new Scratch(folder)), destinations);
+    }
+
+    BatchTarget target(Limits limits, Destination... destinations) {
         StreamId stream = new StreamId("pipe", "source" + targets.size(), "target");
         TargetSession session = database.openTarget();
         DatabaseTarget.move(stream, session, null, AT);
         session.commit();
-        targets.add(
-                new DatabaseTarget(stream, session, List.of(destinations), new Limits(1 << 20, new Scratch(folder))));
+        targets.add(new DatabaseTarget(stream, session, List.of(destinations), limits));
         return targets.get(targets.size() - 1);
     }
 

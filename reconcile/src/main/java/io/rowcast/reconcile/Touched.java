@@ -49,8 +49,10 @@ public final class Touched implements Consumer<Write>, AutoCloseable {
 
     boolean includes(Destination destination, Row row) {
         Set<BitSet> found = shapes.get(destination);
-        return found != null && found.stream()
-                .anyMatch(unset -> picks.get(name(destination, without(destination.identityOf(row), unset))) > 0);
+        return found != null
+                && found.stream()
+                        .anyMatch(unset ->
+                                picks.get(name(destination, without(destination.identityOf(row), unset))) > 0);
     }
 
     private static Row without(Row identity, BitSet unset) {

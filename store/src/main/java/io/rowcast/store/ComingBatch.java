@@ -1,7 +1,7 @@
 package io.rowcast.store;
 
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.Change;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import java.time.Duration;
 import java.util.Map;

@@ -16,10 +16,12 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,6 +77,54 @@ class JournalTest {
 
         assertThat(batches()).containsExactly(1L);
         assertThat(read(1)).containsExactly(SMALL);
+    }
+
+    @Test
+    void comingBatchIsReadAsItGrowsAndToItsSeal() {
+        BatchWriter batch = journal().append();
+        batch.add(ID, SMALL, 0);
+        assertThat(journal().comingAfter(0)).isEmpty();
+        batch.add(ID, LARGE, 0);
+        assertThat(journal().comingAfter(1)).isEmpty();
+
+        List<Change> seen = new ArrayList<>();
+        journal().comingAfter(0).orElseThrow().read(Map.of(ID, TABLE), change -> {
+            seen.add(change);
+            if (seen.size() == 1) {
+                batch.add(ID, LARGE, 0);
+            } else if (seen.size() == 3) {
+                batch.add(ID, SMALL, 0);
+                batch.seal("checkpoint", Map.of(), Map.of());
+            }
+        });
+
+        assertThat(seen).containsExactly(SMALL, LARGE, LARGE, SMALL);
+        assertThat(journal().comingAfter(0)).isEmpty();
+    }
+
+    @Test
+    void comingBatchFailsItsReaderUnlessJustThatIsSealed() {
+        journal().addTable(TABLE, "mark");
+        Map<String, Consumer<BatchWriter>> endings = Map.of(
+                "written over", batch -> seal(LARGE),
+                "abandoned", batch -> journal().withdrawUnsealed(),
+                "stalled", batch -> {},
+                "broken", batch -> batch.seal("checkpoint", Map.of(), Map.of(ID, "reason")),
+                "grown",
+                        batch -> {
+                            batch.redefine(ID, TABLE);
+                            batch.seal("checkpoint", Map.of(), Map.of());
+                        });
+
+        endings.forEach((name, ending) -> {
+            BatchWriter batch = journal().append();
+            batch.add(ID, LARGE, 0);
+            ComingBatch coming = journal().comingAfter(journal().head()).orElseThrow();
+
+            assertThatThrownBy(
+                            () -> coming.read(Map.of(ID, TABLE), change -> ending.accept(batch), Duration.ZERO), name)
+                    .hasMessageContaining("could not be read while it was being written");
+        });
     }
 
     @Test

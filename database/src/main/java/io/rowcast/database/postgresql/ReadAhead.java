@@ -5,8 +5,6 @@ import io.rowcast.core.Row;
 import io.rowcast.core.role.RowReader;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 

@@ -95,14 +95,14 @@ final class TableWriter {
     Update prepare(List<Write.Update> updates) {
         int[] identity = destination.identity();
         List<Fields> before = updates.stream()
-                .map(update -> destination.isKeyed() ? update.before().fieldsAt(identity) : update.before().fields())
+                .map(update -> destination.isKeyed()
+                        ? update.before().fieldsAt(identity)
+                        : update.before().fields())
                 .toList();
         List<Fields> after =
                 updates.stream().map(update -> update.after().fields()).toList();
         boolean keysStay = destination.isKeyed()
-                && updates.stream()
-                        .allMatch(update ->
-destination.haveSameIdentity(update.before(), update.after()));
+                && updates.stream().allMatch(update -> destination.haveSameIdentity(update.before(), update.after()));
         Set<Integer> key = IntStream.of(identity).boxed().collect(toSet());
         Inputs inputs = new Inputs(updates.size());
         StringJoiner assignments = new StringJoiner(", ");

@@ -1,7 +1,5 @@
 package io.rowcast.node.stream;
 
-import io.rowcast.loader.Limits;
-import io.rowcast.store.ComingBatch;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
 import io.rowcast.core.RowcastException;
@@ -10,9 +8,11 @@ import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.database.LinkSession;
 import io.rowcast.loader.DatabaseTarget;
+import io.rowcast.loader.Limits;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.store.CapturedTable;
+import io.rowcast.store.ComingBatch;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package io.rowcast.node.stream;
 
-import io.rowcast.store.ComingBatch;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
@@ -13,6 +12,7 @@ import io.rowcast.core.role.RowReader;
 import io.rowcast.node.plan.Stamped;
 import io.rowcast.router.PipeRouter;
 import io.rowcast.router.Share;
+import io.rowcast.store.ComingBatch;
 import io.rowcast.store.Journal;
 import java.util.List;
 import java.util.Map;
