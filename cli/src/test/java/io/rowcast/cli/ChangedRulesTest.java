@@ -224,6 +224,44 @@ class ChangedRulesTest extends Scenario {
     }
 
     @Test
+    void newMaskWithNoLoadStopsUntilNoRawValueIsLeft() {
+        String tables = "load: none, tables: [{name: t, into: [{other_columns: copy, columns: {%s}}]}]";
+        pipe(tables.formatted("id: id"));
+        load("CREATE TABLE t (id integer PRIMARY KEY, v text, w text)");
+        load("INSERT INTO t VALUES (1, 'a', 'x')");
+        source().execute("INSERT INTO t VALUES (2, 'b', 'y')");
+        pipe(tables.formatted("v: {hash: true}, w: {remove: true}"));
+
+        rowcast().runOnce().assertFails(3, "column v of table t is now masked", "column w of table t is now masked");
+        target().execute("UPDATE t SET v = NULL, w = NULL");
+        assertArrives("(SELECT id, length(v), w FROM t) lengths", "1|<null>|<null>", "2|64|<null>");
+
+        rowcast().command("resync", "main").assertExit(0);
+        assertArrives("(SELECT id, length(v), w FROM t) lengths", "1|64|<null>", "2|64|<null>");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"delete", "keep"})
+    void newMaskWithNoCaptureStopsAtWhatNoRepairReplaces(String extraRows) {
+        rowcast().captureBy("none");
+        String tables =
+                "extra_rows: " + extraRows + ", tables: [{name: t, into: [{other_columns: copy, columns: {%s}}]}]";
+        pipe(tables.formatted("id: id"));
+        load("CREATE TABLE t (id integer PRIMARY KEY, v text, w text)", "INSERT INTO t VALUES (1, 'a', 'x')");
+        pipe(tables.formatted("v: {hash: true}, w: {remove: true}"));
+
+        String printed = rowcast()
+                .command("resync", "main")
+                .assertFails(3, "column w of table t is now masked")
+                .printed();
+        assertThat(printed.contains("column v of")).isEqualTo(extraRows.equals("keep"));
+
+        target().execute("UPDATE t SET w = NULL" + (extraRows.equals("keep") ? ", v = NULL" : ""));
+        assertArrives("(SELECT id, length(v), w FROM t) lengths", "1|64|<null>");
+        drain();
+    }
+
+    @Test
     void rowThatLeftTheShareWhileItsTableWasNotCapturedIsDeleted() {
         pipe("tables: [{name: t, filter: \"v != 'out'\"}]");
         loadPlainTable();

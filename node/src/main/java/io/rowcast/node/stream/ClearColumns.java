@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
+import io.rowcast.core.TableName;
 import io.rowcast.database.Json;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.store.RowFile;
@@ -31,11 +32,20 @@ final class ClearColumns {
 
     /** Takes note of the tables that this position shows to be filled, or about to be, by the present rules. */
     void note(Position position) {
+        note(position.tables());
+    }
+
+    /** For a stream with no capture, whose position names no tables. */
+    void noteAll() {
+        note(plan.filled());
+    }
+
+    private void note(Map<TableName, Position.Filled> fillings) {
         Map<String, Set<Clear>> known = read();
         Map<String, Set<Clear>> tables = new HashMap<>(known);
         for (Destination destination : plan.destinations()) {
             Position.Filled now = requireNonNull(plan.filled().get(destination.name()));
-            Position.Filled filled = position.tables().get(destination.name());
+            Position.Filled filled = fillings.get(destination.name());
             if (now.equals(filled)) {
                 tables.put(destination.toString(), clear(destination));
             } else if (now.incomplete().equals(filled)) {

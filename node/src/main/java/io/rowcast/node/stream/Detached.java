@@ -17,13 +17,16 @@ import io.rowcast.database.TargetLink;
 import io.rowcast.kafka.publish.KafkaTarget;
 import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.plan.Continuity;
+import io.rowcast.node.plan.ModePlan;
 import io.rowcast.node.plan.Planner;
 import io.rowcast.node.plan.SchemaNews;
 import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.StreamPlan;
+import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.reconcile.Ends;
 import io.rowcast.reconcile.Finding;
 import io.rowcast.reconcile.Findings;
+import io.rowcast.reconcile.ModeSettings;
 import io.rowcast.reconcile.Report;
 import io.rowcast.reconcile.Undo;
 import io.rowcast.store.RowFile;
@@ -39,6 +42,9 @@ record Detached(StreamContext stream, StreamRun run) {
         try (Hold.Release unused = repairs ? stream.hold() : null;
                 LinkSession session = target().openTarget()) {
             StreamPlan plan = repairs ? prepare(session) : plan(session).plan();
+            if (repairs) {
+                admitMasks(plan, session);
+            }
             forgetProgressIfRestored(session);
             if (plan.toCreate().isEmpty()) {
                 new Publishing(stream).enrol(plan);
@@ -56,6 +62,20 @@ record Detached(StreamContext stream, StreamRun run) {
                 }
             });
         }
+    }
+
+    /** A raw value that repairs replace is a difference like any other, until one of them has. */
+    private void admitMasks(StreamPlan plan, LinkSession session) {
+        PipeSettings pipe = stream.planner().pipe(stream.id());
+        ModePlan modes =
+                ModePlan.of(pipe, plan.source(), stream.links().from(stream.id().source()));
+        boolean replacesRows = !pipe.repairs().keepExtra()
+                && plan.legs().stream()
+                        .map(leg -> modes.of(leg.source()).settings().operations())
+                        .allMatch(operations -> operations.contains(ModeSettings.Operation.UPDATE)
+                                && operations.contains(ModeSettings.Operation.DELETE));
+        MaskCheck.requireCleared(stream, plan, session, replacesRows ? MaskCheck.Rewrite.ALL : MaskCheck.Rewrite.SOME);
+        new ClearColumns(stream, plan).noteAll();
     }
 
     /** Counts the repair on the target and in the state, so that a target which has lost it can be told. */

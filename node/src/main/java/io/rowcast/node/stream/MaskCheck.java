@@ -14,7 +14,9 @@ import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.core.type.DynamicType;
+import io.rowcast.database.LinkSession;
 import io.rowcast.database.PublishingLink;
+import io.rowcast.database.TargetSession;
 import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.store.scratch.LongMap;
@@ -24,10 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Stops a load that would put a new mask in force and leave raw values under it: in a column that is no longer written,
+ * Stops a stream that would put a new mask in force and leave raw values under it: in a column that is no longer written,
  * or in rows that the source no longer has. Those may be the only copies, so a person must clear them.
  *
  * <p>A value counts as raw unless it is NULL, empty, or one that the load's own rules have given.
@@ -38,18 +41,47 @@ final class MaskCheck implements AutoCloseable {
     private final Map<Destination, List<String>> suspects = new LinkedHashMap<>();
     private final LongMap hashes;
 
+    /** Which of a plain table's rows the coming work rewrites. */
+    enum Rewrite {
+        /** All, apart from the target's own. */
+        ALL,
+        /** Perhaps none. */
+        SOME
+    }
+
     MaskCheck(StreamContext stream, StreamPlan plan, BatchTarget target) {
+        this(stream, plan, target instanceof DatabaseTarget, Rewrite.ALL);
+    }
+
+    private MaskCheck(StreamContext stream, StreamPlan plan, boolean intoDatabase, Rewrite rewrite) {
         this.stream = stream;
         this.plan = plan;
         this.hashes = new LongMap(stream.limits().scratch());
-        if (target instanceof DatabaseTarget && !(stream.links().to(stream.id()) instanceof PublishingLink)) {
-            new ClearColumns(stream, plan).newlyMasked().forEach(this::suspect);
+        if (intoDatabase && !(stream.links().to(stream.id()) instanceof PublishingLink)) {
+            new ClearColumns(stream, plan)
+                    .newlyMasked()
+                    .forEach((destination, masked) -> suspect(destination, masked, rewrite));
         }
     }
 
-    /** A plain table's rows are all rewritten, apart from the target's own. */
-    private void suspect(Destination destination, List<String> masked) {
-        boolean keepsRows = destination.traits().filling() != Traits.Filling.COMPARED
+    /** For rules that come into force with no load. It ends the session's transaction. */
+    static void requireCleared(StreamContext stream, StreamPlan plan, LinkSession session, Rewrite rewrite) {
+        if (session instanceof TargetSession database) {
+            try (MaskCheck check = new MaskCheck(stream, plan, true, rewrite)) {
+                check.suspects
+                        .keySet()
+                        .removeIf(each -> plan.toCreate().stream()
+                                .anyMatch(missing -> missing.name().equals(each.name())));
+                check.requireNoRawValue(database::scan, "`rowcast resync` then gives any hash to");
+            } finally {
+                session.rollback();
+            }
+        }
+    }
+
+    private void suspect(Destination destination, List<String> masked, Rewrite rewrite) {
+        boolean keepsRows = rewrite == Rewrite.SOME
+                || destination.traits().filling() != Traits.Filling.COMPARED
                 || legs(destination)
                         .anyMatch(leg -> leg.transform().mapping().into().keepsDeletedRows());
         List<String> columns = masked.stream()
@@ -94,18 +126,22 @@ final class MaskCheck implements AutoCloseable {
             return;
         }
         load.settle();
+        requireNoRawValue(load::scan, "the load then gives any hash to");
+    }
+
+    private void requireNoRawValue(Function<Destination, RowReader.Scan> target, String refill) {
         List<Problem> problems = new ArrayList<>();
         suspects.forEach((destination, columns) -> {
-            long[] raw = countRaw(load, destination, columns);
+            long[] raw = countRaw(target, destination, columns);
             for (int at = 0; at < raw.length; at++) {
                 if (raw[at] > 0) {
-                    problems.add(
-                            new Problem(
-                                    "column " + columns.get(at) + " of table " + destination
-                                            + " is now masked, and target "
-                                            + stream.id().target() + " has " + Words.count(raw[at], "unmasked value")
-                                            + " there that no load would replace",
-                                    "set the column to NULL or empty text in this stream's rows, and those that the source has get any hash; or put the old rules back"));
+                    problems.add(new Problem(
+                            "column " + columns.get(at) + " of table " + destination
+                                    + " is now masked, and target "
+                                    + stream.id().target() + " has " + Words.count(raw[at], "unmasked value")
+                                    + " there that no load would replace",
+                            "set the column to NULL or empty text in this stream's rows, or delete them, and " + refill
+                                    + " those that the source has; or put the old rules back"));
                 }
             }
         });
@@ -114,7 +150,8 @@ final class MaskCheck implements AutoCloseable {
         }
     }
 
-    private long[] countRaw(BatchTarget.Load load, Destination destination, List<String> columns) {
+    private long[] countRaw(
+            Function<Destination, RowReader.Scan> target, Destination destination, List<String> columns) {
         Map<String, String> share = destination.traits().share();
         List<String> read =
                 Stream.concat(columns.stream(), share.keySet().stream()).toList();
@@ -126,7 +163,7 @@ final class MaskCheck implements AutoCloseable {
                 new Traits(share, List.of(), List.of(), List.of(), Traits.Filling.COMPARED));
         List<String> empty = part.columns().stream().map(MaskCheck::emptyText).toList();
         long[] raw = new long[columns.size()];
-        try (RowReader.Scan scan = load.scan(part)) {
+        try (RowReader.Scan scan = target.apply(part)) {
             for (Row row = scan.next(); row != null; row = scan.next()) {
                 Fields fields = row.fields();
                 for (int at = 0; at < raw.length; at++) {

@@ -89,6 +89,9 @@ final class StreamSetup {
                         planned.plan().source(),
                         stream.links().settings(id.target()).externalId());
         Position position = planned.position().orElseGet(this::firstPosition);
+        if (stream.planner().pipe(id).load() == PipeSettings.Load.NONE) {
+            MaskCheck.requireCleared(stream, planned.plan(), session, MaskCheck.Rewrite.SOME);
+        }
         Position next = withNewTables(planned.plan(), position);
         if (planned.plan().toCreate().isEmpty() && planned.position().equals(Optional.of(next))) {
             return ready(planned.plan(), next, inbox);
