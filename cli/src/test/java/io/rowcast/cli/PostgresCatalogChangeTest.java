@@ -63,6 +63,32 @@ class PostgresCatalogChangeTest extends PostgresScenario {
         assertBreaks();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"'l', NULL, NULL", "NULL, '[s,l)', NULL", "NULL, NULL, '{[s,l]}'"})
+    void labelThatIsRenamedInsideACompositeOrARangeIsABreak(String fields) {
+        target().execute("CREATE TABLE u (id integer PRIMARY KEY, v text)");
+        load(
+                "CREATE TYPE size AS ENUM ('s')",
+                "CREATE TYPE sizes AS RANGE (subtype = size)",
+                "CREATE TYPE outfit AS (note text, one size, span sizes, spans sizes_multirange)",
+                "CREATE TABLE u (id integer PRIMARY KEY, v outfit[])");
+        source().execute(
+                        "ALTER TYPE size ADD VALUE 'a \"b\", ({c]\\'",
+                        "ALTER TYPE size ADD VALUE ''",
+                        """
+                        INSERT INTO u SELECT 1, array_agg(
+                            ('x,"y)', label, sizes('s', label), sizes_multirange(sizes(label, NULL)))::outfit)
+                        FROM unnest(enum_range(NULL::size)) label""",
+                        "INSERT INTO u VALUES (2, ARRAY[NULL, (NULL, NULL, NULL, '{}')::outfit])");
+        assertConverges("u");
+
+        source().execute(
+                        "ALTER TYPE size ADD VALUE 'l'",
+                        "INSERT INTO u VALUES (3, ARRAY[('n', " + fields + ")::outfit])",
+                        "ALTER TYPE size RENAME VALUE 'l' TO 'large'");
+        assertBreaks();
+    }
+
     @Test
     void twinOfAKeyThatWasDroppedStopsTheStream() {
         loadPlainTable();
