@@ -14,10 +14,12 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The statements that write one destination. */
@@ -28,6 +30,7 @@ final class TableWriter {
     private final List<Cell> cells;
     private final String table;
     private final KeylessRows keyless;
+    private final ReadBack readBack;
 
     TableWriter(Connection connection, Dialect dialect, JdbcErrors errors, Destination destination) {
         this.connection = connection;
@@ -36,10 +39,12 @@ final class TableWriter {
         this.cells = Cell.of(destination.columns(), dialect);
         this.table = dialect.sql(destination.name());
         this.keyless = new KeylessRows(connection, dialect, destination, cells);
+        this.readBack = new ReadBack(connection, errors, destination, table, cells);
     }
 
     void insert(Iterator<Row> rows) throws SQLException {
         try (Batches batches = new Batches(connection, counts -> {})) {
+            ReadBack.Samples samples = readBack.new Samples();
             int[] set = null;
             String sql = "";
             while (rows.hasNext()) {
@@ -52,8 +57,14 @@ final class TableWriter {
                         new Clause(
                                 sql, Clause.values(cells, row, set, cell -> "").parameters()),
                         row.weight());
+                samples.add(row, row);
+                if (samples.isFull()) {
+                    batches.flush();
+                    samples.verify();
+                }
             }
             batches.flush();
+            samples.verify();
         }
     }
 
@@ -88,7 +99,26 @@ final class TableWriter {
             }
             batches.flush();
         }
-        return found.build().toArray();
+        int[] counts = found.build().toArray();
+        readBack(updates, counts);
+        return counts;
+    }
+
+    /** From the last, since only a row's last values can be read. */
+    private void readBack(List<Write.Update> updates, int[] counts) throws SQLException {
+        ReadBack.Samples samples = readBack.new Samples();
+        Set<Row> rewritten = new HashSet<>();
+        for (int at = updates.size() - 1; at >= 0; at--) {
+            Write.Update update = updates.get(at);
+            Row key = destination.identityOf(update.after()).isPartial() ? update.before() : update.after();
+            if (counts[at] > 0) {
+                if (!rewritten.contains(destination.identityOf(key))) {
+                    samples.add(update.after(), key);
+                }
+                rewritten.add(destination.identityOf(update.before()));
+            }
+        }
+        samples.verify();
     }
 
     /** Leaves out what stays as it is and a database may not let an update name: the key, and identity columns. */
