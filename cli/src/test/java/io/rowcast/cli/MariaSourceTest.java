@@ -14,6 +14,7 @@ import io.rowcast.testkit.Background;
 import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.MariaFixture;
 import io.rowcast.testkit.MariaServer;
+import io.rowcast.testkit.Patience;
 import io.rowcast.testkit.Scenario;
 import io.rowcast.testkit.Session;
 import java.util.List;
@@ -187,6 +188,26 @@ class MariaSourceTest extends Scenario {
         kept.execute("XA COMMIT 'kept'");
         undone.execute("XA ROLLBACK 'undone'");
         assertArrives("t", "1|a", "2|b", "4|kept", "5|quick");
+    }
+
+    @Test
+    void preparedTransactionWithNoSessionHoldsUpOnlyTheCaptureOfItsOwnTable() {
+        source().execute(PLAIN_TABLE, "CREATE TABLE other (id integer PRIMARY KEY)");
+        Session gone = source().open();
+        String id = gone.rows("SELECT connection_id()").get(0);
+        gone.execute("XA START 'gone'", "INSERT INTO t VALUES (1, 'a')", "XA END 'gone'", "XA PREPARE 'gone'");
+        gone.close();
+        Patience.eventually(() -> assertThat(source().query("SELECT id FROM information_schema.processlist"))
+                .doesNotContain(id));
+        try {
+            pipe("tables: [other]");
+            drain();
+            pipe("tables: [other, t]");
+            rowcast().runOnce().assertFails(3, "prepared XA transaction", "table t", "XA RECOVER");
+        } finally {
+            source().execute("XA COMMIT 'gone'");
+        }
+        assertArrives("t", "1|a");
     }
 
     @Test

@@ -40,6 +40,7 @@ final class Renewal {
         server.define(
                 Stream.concat(Stream.of(CaptureObjects.MODE), standing.objects(capture).triggers(present).stream())
                         .toList());
+        PreparedWrites.requireNone(server, standing.tableName());
         return standing.mark(capture, catalog.triggers(standing.triggered()));
     }
 

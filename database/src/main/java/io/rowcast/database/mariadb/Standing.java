@@ -31,6 +31,10 @@ final class Standing {
         this.cascades = new Cascades(table, all);
     }
 
+    TableName tableName() {
+        return table.name();
+    }
+
     CaptureObjects objects(long capture) {
         return new CaptureObjects(table, cascades, capture);
     }
