@@ -163,15 +163,19 @@ final class Shift {
 
     /** False if the node must begin again. */
     private boolean awaitStreams() throws InterruptedException {
-        for (long seen = outcomes.version();
-                !crew.runners().stream().allMatch(StreamRunner::isFinished) || resyncs.isAnyPending();
-                seen = outcomes.version()) {
-            resyncs.tend();
-            reconciler.tend(resyncs::isOwn);
-            outcomes.await(seen, WATCH_INTERVAL);
+        for (boolean ended = false; !ended; ) {
+            long seen = outcomes.version();
+            // Asked first, since the hub's pipes may arrive just before the message that lets a stream finish.
+            ended = isFinished();
+            if (!ended) {
+                resyncs.tend();
+                reconciler.tend(resyncs::isOwn);
+                outcomes.await(seen, WATCH_INTERVAL);
+            }
             if (!keepUp()) {
                 return false;
             }
+            ended = ended && isFinished();
         }
         crew.tidySources();
         warden.finish();
@@ -183,6 +187,10 @@ final class Shift {
             throw RowcastException.setup(SiteChecks.unfit(links.node()));
         }
         return true;
+    }
+
+    private boolean isFinished() {
+        return crew.runners().stream().allMatch(StreamRunner::isFinished) && !resyncs.isAnyPending();
     }
 
     /** Returns when the node must begin again. */
