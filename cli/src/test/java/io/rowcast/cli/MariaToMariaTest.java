@@ -6,6 +6,7 @@ import io.rowcast.testkit.conformance.CreatedTableCases;
 import io.rowcast.testkit.conformance.ValueCases;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MariaToMariaTest extends Scenario implements CreatedTableCases, MariaReferenceCases, ValueCases {
@@ -45,6 +46,28 @@ class MariaToMariaTest extends Scenario implements CreatedTableCases, MariaRefer
 
         source().execute("UPDATE p SET site = if(code = 'bo', 'target', 'elsewhere')");
         assertArrives("c", "2|bo");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            ignoreLeadingAndTrailingWhitespace = false,
+            value = {
+                "utf8mb4_general_ci,école,ECOLE ,écoles",
+                "utf8mb4_german2_ci,müße,MUESSE,musse",
+                "utf8mb4_czech_ci,chata,CHATA,cHata",
+                "utf8mb4_uca1400_nopad_as_ci,École,éCOLE,école "
+            })
+    void childFollowsTheParentThatItsCollationFinds(String collation, String key, String alike, String unlike) {
+        String type = "varchar(9) COLLATE " + collation;
+        pipe("tables: [{name: p, route: {column: site}}, {name: c, route: {parent: p}}]");
+        load(
+                "CREATE TABLE p (code " + type + " PRIMARY KEY, site text)",
+                "CREATE TABLE c (id int PRIMARY KEY, p " + type + ", FOREIGN KEY (p) REFERENCES p (code))",
+                "INSERT INTO p VALUES ('%s', 'target'), ('%s', 'elsewhere')".formatted(key, unlike),
+                "INSERT INTO c VALUES (1, '%s'), (2, '%s')".formatted(alike, unlike));
+        source().execute("INSERT INTO c SELECT id + 2, p FROM c");
+
+        assertArrives("c", "1|" + alike, "3|" + alike);
     }
 
     @Test

@@ -44,7 +44,7 @@ final class Columns {
             if (text == null) {
                 return null;
             }
-            texts[i] = likenesses.get(i).fold(comparable(types.get(i), text));
+            texts[i] = likenesses.get(i).folding().apply(comparable(types.get(i), text));
         }
         return Row.of(texts);
     }

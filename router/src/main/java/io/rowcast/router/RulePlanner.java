@@ -240,17 +240,18 @@ final class RulePlanner {
                         && each.columns().containsAll(columns)
                         && each.parentColumns().containsAll(key));
         List<Likeness> likenesses = key.stream()
-                .map(name -> enforced && externalId == null ? Likeness.of(other.column(name)) : Likeness.EXACT)
+                .map(name -> enforced && externalId == null ? Likeness.of(other.column(name), source) : Likeness.EXACT)
                 .toList();
+        List<String> folding = likenesses.stream().allMatch(Likeness.EXACT::equals)
+                ? List.of()
+                : likenesses.stream().map(Likeness::name).toList();
         Rule.Claims shared = claims.computeIfAbsent(
-                List.of(other.name(), key, origin, likenesses),
+                List.of(other.name(), key, origin, folding),
                 unused -> new Rule.Claims(
                         ++slots,
                         other,
                         new Columns(other, key, likenesses),
                         externalId == null ? null : new Columns(other, List.of(externalId))));
-        List<String> folding =
-                likenesses.stream().allMatch(Likeness.EXACT::equals) ? List.of() : List.of(likenesses.toString());
         return new Planned(
                 new Rule.Linked(new Columns(table, columns, likenesses), shared, enforced),
                 Stream.of(List.of(origin, other.name().toString()), columns, key, folding)

@@ -5,6 +5,9 @@ import io.rowcast.core.NamedSql;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Runs the SELECT statements that a configuration holds, for many rows at a time. One thread uses it at a time. */
 public interface Queries {
@@ -20,6 +23,24 @@ public interface Queries {
      * @throws RowcastException of kind SETUP, with the database's reason and no link name, if it is not valid there
      */
     Query prepare(NamedSql sql, List<Column> parameters);
+
+    /**
+     * The SQL of the views and routines that have any of these names, which are in lower case, and the names of the tables
+     * that share rows with a table so named.
+     *
+     * @return empty if some of that is hidden from this user
+     */
+    default Optional<List<String>> definitions(Set<String> names) {
+        return Optional.of(List.of());
+    }
+
+    /**
+     * If only the database knows which of a column's texts are equal: what gives the same for those, and for no others. It
+     * may ask the database, and is safe for several threads.
+     */
+    default Optional<UnaryOperator<String>> equality(Column column) {
+        return Optional.empty();
+    }
 
     /** A query whose parameters are columns of any engine. Their values are bound, never written into the SQL. */
     interface Query {

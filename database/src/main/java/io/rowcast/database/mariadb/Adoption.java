@@ -81,9 +81,14 @@ final class Adoption {
         if (declared.isLong() && keyRoom(table, column) > 0) {
             return declare(column.type(), keyRoom(table, column), 0);
         }
-        return declared.collation().isEmpty() || collations.contains(declared.collation())
+        return declared.collation().isEmpty() || has(declared.collation())
                 ? column.declared()
                 : column.declared().replaceFirst(" COLLATE \\w+$", collation);
+    }
+
+    /** The newest collations are listed once for all character sets, as {@code uca1400_ai_ci}. */
+    private boolean has(String name) {
+        return collations.contains(name) || collations.contains(name.substring(name.indexOf('_') + 1));
     }
 
     private static ColumnType plain(ColumnType type) {

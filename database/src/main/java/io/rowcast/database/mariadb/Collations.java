@@ -2,11 +2,18 @@ package io.rowcast.database.mariadb;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Sql;
+import io.rowcast.core.role.Queries;
+import io.rowcast.core.type.TextType;
+import io.rowcast.database.TextWeights;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * Tells which texts a collation takes for equal, as InnoDB does when it looks for a parent's children. Only the server
@@ -28,6 +35,39 @@ final class Collations {
     /** Whether only the server can compare its texts. */
     static boolean needsServer(String collation) {
         return !collation.isEmpty() && !collation.matches("utf8\\w*_bin");
+    }
+
+    /** See {@link Queries#equality}. */
+    static Optional<UnaryOperator<String>> equality(Server server, Column column) {
+        String collation = Declared.of(column.declared()).collation();
+        if (collation.isEmpty() || collation.endsWith("_bin") || !(column.type() instanceof TextType)) {
+            return Optional.empty();
+        }
+        String weight = "hex(weight_string(" + collated("?", collation) + "))";
+        TextWeights weights = new TextWeights(texts -> server.call(connection -> Sql.one(
+                connection,
+                "SELECT " + String.join(", ", Collections.nCopies(texts.size(), weight)),
+                row -> {
+                    List<String> found = new ArrayList<>();
+                    while (found.size() < texts.size()) {
+                        found.add(row.getString(found.size() + 1));
+                    }
+                    return found;
+                },
+                texts.toArray())));
+        if (collation.matches(".*_(nopad|0900)_.*")) {
+            return Optional.of(weights);
+        }
+        // Other characters may weigh what a space does, and then count as padding too.
+        return Optional.of(text -> withoutTrailing(weights.apply(" "), weights.apply(withoutTrailing(" ", text))));
+    }
+
+    private static String withoutTrailing(String padding, String text) {
+        int end = text.length();
+        while (!padding.isEmpty() && text.startsWith(padding, end - padding.length())) {
+            end -= padding.length();
+        }
+        return text.substring(0, end);
     }
 
     /** The same for all texts that are equal, and for few that are not. */

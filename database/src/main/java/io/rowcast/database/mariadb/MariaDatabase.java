@@ -2,6 +2,7 @@ package io.rowcast.database.mariadb;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Fence;
+import io.rowcast.core.NamedSql;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** A link to one database of a MariaDB or MySQL server. */
 public final class MariaDatabase implements Database {
@@ -123,7 +125,17 @@ public final class MariaDatabase implements Database {
 
     @Override
     public Queries queries() {
-        return (sql, parameters) -> new MariaQuery(server, null, sql, parameters);
+        return new Queries() {
+            @Override
+            public Query prepare(NamedSql sql, List<Column> parameters) {
+                return new MariaQuery(server, null, sql, parameters);
+            }
+
+            @Override
+            public Optional<UnaryOperator<String>> equality(Column column) {
+                return Collations.equality(server, column);
+            }
+        };
     }
 
     @Override

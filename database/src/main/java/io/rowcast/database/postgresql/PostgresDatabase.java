@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Fence;
+import io.rowcast.core.NamedSql;
 import io.rowcast.core.Problem;
+import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.core.role.Snapshot;
+import io.rowcast.core.type.OpaqueType;
 import io.rowcast.database.CaptureMethod;
 import io.rowcast.database.Counter;
 import io.rowcast.database.Database;
@@ -18,6 +21,7 @@ import io.rowcast.database.Deletion;
 import io.rowcast.database.Filter;
 import io.rowcast.database.NamedType;
 import io.rowcast.database.TargetSession;
+import io.rowcast.database.TextWeights;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.util.Collection;
@@ -26,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** A link to a PostgreSQL database. */
 public final class PostgresDatabase implements Database {
@@ -135,7 +140,27 @@ public final class PostgresDatabase implements Database {
 
     @Override
     public Queries queries() {
-        return (sql, parameters) -> PostgresQuery.pooled(server, sql, parameters);
+        return new Queries() {
+            @Override
+            public Query prepare(NamedSql sql, List<Column> parameters) {
+                return PostgresQuery.pooled(server, sql, parameters);
+            }
+
+            @Override
+            public Optional<UnaryOperator<String>> equality(Column column) {
+                return column.type() instanceof OpaqueType type && type.name().matches("(.*\\.)?citext")
+                        ? Optional.of(new TextWeights(PostgresDatabase.this::lowered))
+                        : Optional.empty();
+            }
+        };
+    }
+
+    private List<String> lowered(List<String> texts) {
+        return server.call(connection -> Sql.list(
+                connection,
+                "SELECT lower(one) FROM unnest(?::text[]) WITH ORDINALITY given (one, place) ORDER BY place",
+                row -> row.getString(1),
+                (Object) texts.toArray(String[]::new)));
     }
 
     @Override
