@@ -20,6 +20,7 @@ import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One stream's connection to a SQLite target. The file is created at the first write. */
@@ -38,6 +40,7 @@ final class SqliteTarget implements TargetSession {
     private final TargetTransaction transaction;
     private final IdentityHashMap<Destination, TableWriter> writers = new IdentityHashMap<>();
     private @Nullable Statements statements;
+    private @Nullable PassingIndexes indexes;
 
     SqliteTarget(SqliteFile file) {
         this.file = file;
@@ -117,26 +120,51 @@ final class SqliteTarget implements TargetSession {
 
     @Override
     public void insert(Destination destination, Iterator<Row> rows) {
-        writeErrors.run(() -> writer(destination).insert(rows));
+        writeErrors.run(() -> indexes().write(destination.name(), rows, writer(destination)::insert));
     }
 
     @Override
     public int[] update(Destination destination, List<Write.Update> updates) {
-        return updates.isEmpty()
-                ? new int[0]
-                : writeErrors.get(() -> writer(destination).update(updates));
+        return inParts(destination, updates, part -> writer(destination).update(part));
     }
 
     @Override
     public int[] delete(Destination destination, List<Row> rows) {
-        return rows.isEmpty()
-                ? new int[0]
-                : writeErrors.get(() -> writer(destination).delete(rows));
+        return inParts(destination, rows, part -> writer(destination).delete(part));
     }
 
     @Override
     public void deleteWhere(Destination destination, List<Row> wheres, List<String> vacant) {
-        writeErrors.run(() -> writer(destination).deleteWhere(wheres, vacant));
+        inParts(destination, wheres, part -> {
+            writer(destination).deleteWhere(part, vacant);
+            return new int[0];
+        });
+    }
+
+    /** Writes that give how many rows each of them found. */
+    @FunctionalInterface
+    private interface Counted<T> {
+        int[] write(List<T> rows) throws SQLException;
+    }
+
+    private <T> int[] inParts(Destination destination, List<T> rows, Counted<T> work) {
+        IntStream.Builder counts = IntStream.builder();
+        if (!rows.isEmpty()) {
+            writeErrors.run(() -> indexes().write(destination.name(), rows.iterator(), part -> {
+                List<T> some = new ArrayList<>();
+                part.forEachRemaining(some::add);
+                IntStream.of(work.write(some)).forEach(counts);
+            }));
+        }
+        return counts.build().toArray();
+    }
+
+    private PassingIndexes indexes() throws SQLException {
+        Connection connection = transaction.forWriting();
+        if (indexes == null) {
+            indexes = new PassingIndexes(connection);
+        }
+        return indexes;
     }
 
     @Override
@@ -153,6 +181,7 @@ final class SqliteTarget implements TargetSession {
     public void deleteAll(List<Write.Truncate> truncates) {
         List<Destination> destinations =
                 truncates.stream().map(Write::destination).toList();
+        destinations.forEach(each -> errors.run(() -> indexes().createFor(each.name())));
         Runnable deletes = () -> truncates.forEach(each ->
                 deleteWhere(each.destination(), List.of(each.destination().withinShare(each.where())), List.of()));
         Optional<RefusedException> refusal = attempt(deletes);
@@ -202,6 +231,11 @@ final class SqliteTarget implements TargetSession {
     }
 
     @Override
+    public Optional<List<String>> definitions(Set<String> names) {
+        return Optional.of(errors.get(() -> new ViewCatalog(transaction.forReading()).definitions(names)));
+    }
+
+    @Override
     public Query prepare(NamedSql sql, List<Column> parameters) {
         SqliteQuery.Connections own = new SqliteQuery.Connections() {
             @Override
@@ -224,6 +258,9 @@ final class SqliteTarget implements TargetSession {
 
     @Override
     public void commit() {
+        if (indexes != null) {
+            errors.run(indexes::drop);
+        }
         writeErrors.run(transaction::commit);
     }
 
@@ -232,6 +269,7 @@ final class SqliteTarget implements TargetSession {
         transaction.rollback();
         // Whoever puts the cause of a failure right may alter a table.
         writers.clear();
+        indexes = null;
     }
 
     @Override

@@ -11,7 +11,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The user's views at one moment. */
 record ViewCatalog(Connection connection) {
@@ -27,6 +30,18 @@ record ViewCatalog(Connection connection) {
                 .stream()
                 .filter(name -> !SchemaEntries.isReserved(name))
                 .map(TableName::of)
+                .toList();
+    }
+
+    /** The SQL of the views with these names, in lower case. */
+    List<String> definitions(Set<String> names) throws SQLException {
+        return Sql.list(
+                        connection,
+                        "SELECT name, sql FROM sqlite_master WHERE type = 'view'",
+                        row -> Map.entry(row.getString(1).toLowerCase(Locale.ROOT), row.getString(2)))
+                .stream()
+                .filter(view -> names.contains(view.getKey()))
+                .map(Map.Entry::getValue)
                 .toList();
     }
 

@@ -27,6 +27,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TargetTest extends SandboxTest {
     private static final String FAMILY = """
@@ -51,6 +53,37 @@ class TargetTest extends SandboxTest {
 
     private RefusedException refusalOf(String table, Row row) {
         return session.attempt(() -> insert(table, row)).orElseThrow();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"DELETE", "INSERT"})
+    void childIsIndexedForAsLongAsManyOfItsParentsAreWritten(String event) throws SQLException {
+        shop.run("""
+                CREATE TABLE p (id INTEGER PRIMARY KEY);
+                CREATE TABLE c (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES p);
+                CREATE TABLE unindexed (id);
+                CREATE TRIGGER watch AFTER %s ON p WHEN NOT EXISTS (SELECT 1 FROM sqlite_master WHERE type = 'index')
+                BEGIN INSERT INTO unindexed VALUES (1); END""".formatted(event));
+        Row[] parents =
+                IntStream.rangeClosed(0, 1000).mapToObj(id -> Row.of("i" + id)).toArray(Row[]::new);
+        Row[] children = IntStream.range(0, 2000)
+                .mapToObj(id -> Row.of("i" + id, "i1000"))
+                .toArray(Row[]::new);
+        session.deferConstraints(true);
+        insert("c", children);
+        insert("p", parents);
+        if (event.equals("DELETE")) {
+            session.commit();
+            assertThat(session.delete(shop.destination("p"), List.of(parents).subList(0, 1000)))
+                    .hasSize(1000)
+                    .containsOnly(1);
+        }
+        session.commit();
+
+        assertThat(shop.rows("unindexed")).hasSizeLessThan(100);
+        assertThat(shop.rows("p")).hasSize(event.equals("DELETE") ? 1 : 1001);
+        assertThat(shop.strings("SELECT name FROM sqlite_master WHERE type = 'index'"))
+                .isEmpty();
     }
 
     @Test
