@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** What one lookup has answered, for as long as a {@link Window} may trust it. */
 final class Answers {
@@ -17,16 +18,18 @@ final class Answers {
     private static final int MOST_ROWS = 64;
 
     private final Lookup lookup;
+    private final Predicate<TableName> reach;
     private final Map<Row, List<Row>> known = new HashMap<>();
     private final Set<Row> wanted = new LinkedHashSet<>();
     private long bytes;
 
     Answers(Lookup lookup) {
         this.lookup = lookup;
+        this.reach = lookup.reach();
     }
 
     boolean dependOn(TableName table) {
-        return lookup.text().readsAtTarget(table);
+        return reach.test(table);
     }
 
     void want(Change change) {

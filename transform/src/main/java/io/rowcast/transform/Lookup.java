@@ -3,6 +3,7 @@ package io.rowcast.transform;
 import io.rowcast.core.Change;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowException;
+import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.InvalidValueException;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Lookup {
     private final RowQuery text;
     private final Supplier<Queries.Query> preparer;
+    private final Queries target;
     private final int[] positions;
     private final int mostRows;
     private final boolean takesMasked;
@@ -29,12 +32,19 @@ final class Lookup {
         this(
                 text,
                 mapping,
+                context.target(),
                 () -> text.prepare(context),
                 text.answered().isPresent() ? Optional.empty() : text.check(context, true, checks));
     }
 
-    private Lookup(RowQuery text, Mapping mapping, Supplier<Queries.Query> preparer, Optional<Queries.Query> query) {
+    private Lookup(
+            RowQuery text,
+            Mapping mapping,
+            Queries target,
+            Supplier<Queries.Query> preparer,
+            Optional<Queries.Query> query) {
         this.text = text;
+        this.target = target;
         this.preparer = preparer;
         this.query = query;
         mostRows = text.mostRows();
@@ -46,7 +56,7 @@ final class Lookup {
 
     static Lookup atSender(RowQuery text, Mapping mapping, Queries source) {
         Queries.Query query = text.prepare(source);
-        return new Lookup(text, mapping, () -> query, Optional.of(query));
+        return new Lookup(text, mapping, Queries.NONE, () -> query, Optional.of(query));
     }
 
     void check(TableTransform.Context context, Checks checks) {
@@ -55,6 +65,10 @@ final class Lookup {
 
     RowQuery text() {
         return text;
+    }
+
+    Predicate<TableName> reach() {
+        return text.reach(target);
     }
 
     int mostRows() {

@@ -8,6 +8,7 @@ import io.rowcast.core.role.Queries;
 import io.rowcast.core.type.ColumnType;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The SQL of a {@code lookup} or {@code multiply} rule, with the source column of each of its parameters. */
@@ -61,9 +62,14 @@ record RowQuery(
         }
     }
 
-    /** Whether it may read this table of the target, which is taken to be so if it holds the name as a word. */
-    boolean readsAtTarget(TableName table) {
+    /** Whether it runs at the target, and holds this table's name as a word. */
+    boolean namesAtTarget(TableName table) {
         return side == MappingSettings.Side.TARGET && mentions(sql.with(at -> " "), table.name());
+    }
+
+    /** The tables of the target that it may read, as its views and routines now stand. */
+    Predicate<TableName> reach(Queries target) {
+        return side == MappingSettings.Side.TARGET ? Reach.of(sql.with(at -> " "), target) : table -> false;
     }
 
     static boolean mentions(String sql, String word) {

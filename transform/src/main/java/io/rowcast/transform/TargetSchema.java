@@ -37,7 +37,7 @@ public final class TargetSchema {
                 query -> query.answered()
                         .map(RowQuery.Answered::type)
                         .or(() -> query.check(
-                                        context, byTarget.keySet().stream().anyMatch(query::readsAtTarget), checks)
+                                        context, byTarget.keySet().stream().anyMatch(query::namesAtTarget), checks)
                                 .map(prepared -> prepared.columns().get(0).type())));
         WantedConstraints constraints = new WantedConstraints(byTarget.values());
         return byTarget.values().stream()

@@ -26,8 +26,10 @@ import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -274,6 +276,14 @@ final class JdbcTarget implements TargetSession, Lender {
                 open.rollback(savepoint);
             }
         });
+    }
+
+    @Override
+    public Optional<List<String>> definitions(Set<String> names) {
+        // JDBC names the views, but does not give their SQL.
+        boolean anyView = read(open -> new Catalog(open, dialect()).viewNames()).stream()
+                .anyMatch(view -> names.contains(view.name().toLowerCase(Locale.ROOT)));
+        return anyView ? Optional.empty() : Optional.of(List.of());
     }
 
     @Override

@@ -24,8 +24,12 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +54,21 @@ final class MariaQuery implements Queries.Query {
         this.places = QueryText.places(sql, parameters);
         this.subquery = QueryText.subquery(sql, i -> "?", "?");
         this.columns = readOnly(server.errors()::ofQueryCheck, this::describe);
+    }
+
+    /** See {@link Queries#definitions}. A name may also be another database's. */
+    static Optional<List<String>> definitions(Connection connection, Set<String> names) throws SQLException {
+        List<String> found = Sql.list(
+                connection,
+                """
+                SELECT view_definition FROM information_schema.views
+                WHERE (table_schema = database() OR lower(table_schema) IN (%1$s)) AND lower(table_name) IN (%1$s)
+                UNION ALL
+                SELECT routine_definition FROM information_schema.routines
+                WHERE (routine_schema = database() OR lower(routine_schema) IN (%1$s)) AND lower(routine_name) IN (%1$s)""".formatted(String.join(", ", Collections.nCopies(names.size(), "?"))),
+                row -> Objects.requireNonNullElse(row.getString(1), ""),
+                Collections.nCopies(4, names).stream().flatMap(Set::stream).toArray());
+        return found.contains("") ? Optional.empty() : Optional.of(found);
     }
 
     private List<Column> describe(Connection connection) throws SQLException {
@@ -123,10 +142,17 @@ final class MariaQuery implements Queries.Query {
     }
 
     private List<List<Row>> run(Connection connection, String query, List<Row> rows, int mostRows) throws SQLException {
-        List<Codec> codecs = Codec.of(columns);
+        // The server names a column after its expression, with the parameters' values in it.
+        List<Column> numbered = IntStream.range(0, columns.size())
+                .mapToObj(at -> new Column(
+                        "c" + at, columns.get(at).type(), columns.get(at).declared(), true, Column.Origin.PLAIN, null))
+                .toList();
+        String renamed = "(WITH rowcast_query (%s) AS %s SELECT * FROM rowcast_query)"
+                .formatted(numbered.stream().map(Column::name).collect(joining(", ")), query);
+        List<Codec> codecs = Codec.of(numbered);
         String selection = Codec.selection(codecs, "q");
         String union = IntStream.range(0, rows.size())
-                .mapToObj(place -> "SELECT " + place + ", " + selection + " FROM " + query + " q")
+                .mapToObj(place -> "SELECT " + place + ", " + selection + " FROM " + renamed + " q")
                 .collect(joining(" UNION ALL "));
         List<List<Row>> results = new ArrayList<>();
         try (PreparedStatement statement = connection.prepareStatement(union)) {

@@ -25,6 +25,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -208,6 +209,11 @@ final class MariaTarget implements TargetSession {
                 receiver.accept(row);
             }
         }
+    }
+
+    @Override
+    public Optional<List<String>> definitions(Set<String> names) {
+        return server.errors().get(() -> MariaQuery.definitions(connection, names));
     }
 
     @Override

@@ -22,7 +22,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
@@ -53,6 +55,20 @@ final class PostgresQuery implements Queries.Query {
                 "ROLLBACK TO query; RELEASE query",
                 sql,
                 parameters);
+    }
+
+    /** See {@link Queries#definitions}. Object ids below 16384 are the system's. */
+    static List<String> definitions(Connection connection, Set<String> names) throws SQLException {
+        return Sql.list(connection, """
+                WITH asked AS (SELECT unnest(?::text[])),
+                     named AS (SELECT oid, relkind FROM pg_class WHERE oid >= 16384 AND lower(relname::text COLLATE "default") IN (TABLE asked))
+                SELECT pg_get_viewdef(oid) FROM named WHERE relkind = 'v'
+                UNION ALL
+                SELECT concat(inhparent::regclass, ' ', inhrelid::regclass) FROM pg_inherits JOIN named ON oid IN (inhparent, inhrelid)
+                UNION ALL
+                SELECT pg_get_functiondef(oid) FROM pg_proc
+                WHERE oid >= 16384 AND prokind <> 'a' AND lower(proname::text COLLATE "default") IN (TABLE asked)""", row -> Objects.requireNonNullElse(row.getString(1), ""), (Object)
+                names.toArray(String[]::new));
     }
 
     private PostgresQuery(

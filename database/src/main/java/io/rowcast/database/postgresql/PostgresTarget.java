@@ -304,6 +304,11 @@ final class PostgresTarget implements TargetSession {
     }
 
     @Override
+    public Optional<List<String>> definitions(Set<String> names) {
+        return Optional.of(server.errors().get(() -> PostgresQuery.definitions(connection, names)));
+    }
+
+    @Override
     public Query prepare(NamedSql sql, List<Column> parameters) {
         return PostgresQuery.inTransaction(server, connection, sql, parameters);
     }
