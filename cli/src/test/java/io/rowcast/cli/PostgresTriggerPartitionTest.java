@@ -20,6 +20,33 @@ class PostgresTriggerPartitionTest extends PostgresPartitionCases {
     }
 
     @Test
+    void deleteAndInsertOfOneFunctionAreNotTakenForAMove() {
+        pipe("tables: [{name: m, into: [{audit: true}]}]");
+        load(
+                "CREATE TABLE m (id integer PRIMARY KEY) PARTITION BY RANGE (id)",
+                "CREATE TABLE m_low PARTITION OF m FOR VALUES FROM (0) TO (10)",
+                "CREATE TABLE m_high PARTITION OF m DEFAULT");
+        source().addTrigger("before_ours", "DELETE", "m", "CREATE TEMP TABLE IF NOT EXISTS written AS SELECT 1");
+        source().execute("""
+                DO $$ BEGIN
+                    INSERT INTO m VALUES (1), (2);
+                    UPDATE m SET id = 11 WHERE id = 1;
+                    DELETE FROM m WHERE id = 2;
+                    INSERT INTO m_high VALUES (12);
+                    UPDATE m SET id = 3 WHERE id = 12;
+                END $$""");
+
+        assertArrives(
+                "(SELECT audit_event, id FROM m_audit) events",
+                "INSERT|1",
+                "INSERT|2",
+                "UPDATE|11",
+                "DELETE|2",
+                "INSERT|12",
+                "UPDATE|3");
+    }
+
+    @Test
     void attachedRowsAreABreak() {
         attachFilledPartition();
         assertBreaks();

@@ -18,6 +18,7 @@ final class CaptureObjects {
 
     private static final String SEQUENCE = "rowcast_change_id";
     private static final String ON_ROW = "rowcast_on_row";
+    private static final String ON_PARTITION_ROW = "rowcast_on_partition_row";
     private static final String ON_INSERT = "rowcast_on_insert";
     private static final String ON_TRUNCATE = "rowcast_on_truncate";
 
@@ -52,6 +53,22 @@ final class CaptureObjects {
             BEGIN
                 INSERT INTO {change} (relid, operation, before, after)
                 VALUES (TG_RELID, TG_OP::"char", textin(record_out(OLD)), textin(record_out(NEW)));
+                RETURN NULL;
+            END""";
+
+    /**
+     * In place of an old image, an insert has the number of the command that made it, by which a move between partitions is
+     * told. The row no longer shows that number once it has been changed again.
+     */
+    private static final String PARTITION_ROW_BODY = """
+            BEGIN
+                IF TG_OP = 'INSERT' THEN
+                    INSERT INTO {change} (relid, operation, before, after)
+                    VALUES (TG_RELID, 'I', CASE WHEN NEW.xmax = '0' THEN NEW.cmin::text END, textin(record_out(NEW)));
+                ELSE
+                    INSERT INTO {change} (relid, operation, before, after)
+                    VALUES (TG_RELID, TG_OP::"char", textin(record_out(OLD)), textin(record_out(NEW)));
+                END IF;
                 RETURN NULL;
             END""";
 
@@ -112,7 +129,11 @@ final class CaptureObjects {
                 function(ON_ROW, ROW_BODY),
                 function(ON_INSERT, INSERT_BODY),
                 function(ON_TRUNCATE, TRUNCATE_BODY),
-                "REVOKE ALL ON FUNCTION " + functions() + " FROM PUBLIC");
+                revoke(ON_ROW, ON_INSERT, ON_TRUNCATE));
+    }
+
+    private String revoke(String... functions) {
+        return "REVOKE ALL ON FUNCTION " + functions(functions) + " FROM PUBLIC";
     }
 
     /** Default privileges may have let others read the change table, and with it the rows of every captured table. */
@@ -134,22 +155,20 @@ final class CaptureObjects {
             quote = quote.replace("y$", "yy$");
         }
         return """
-                CREATE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
+                CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
                 SET search_path = pg_catalog, pg_temp SET %s
                 AS %s
                 %s%s""".formatted(server.own(name), String.join(" SET ", Server.OUTPUT_SETTINGS), quote, code, quote);
     }
 
-    private String functions() {
-        return Stream.of(ON_ROW, ON_INSERT, ON_TRUNCATE)
-                .map(name -> server.own(name) + "()")
-                .collect(joining(", "));
+    private String functions(String... names) {
+        return Stream.of(names).map(name -> server.own(name) + "()").collect(joining(", "));
     }
 
     /** Dropping the functions drops their triggers. */
     List<String> uninstall() {
         return List.of(
-                "DROP FUNCTION IF EXISTS " + functions() + " CASCADE",
+                "DROP FUNCTION IF EXISTS " + functions(ON_ROW, ON_PARTITION_ROW, ON_INSERT, ON_TRUNCATE) + " CASCADE",
                 "DROP TABLE IF EXISTS " + server.own(CHANGE) + ", " + server.own(CAPTURE),
                 "DROP SEQUENCE IF EXISTS " + server.own(SEQUENCE));
     }
@@ -161,9 +180,14 @@ final class CaptureObjects {
     List<String> triggers(TableShape shape) {
         TableShape.Part root = shape.root();
         List<String> statements = new ArrayList<>();
+        if (root.partitioned()) {
+            statements.add(function(ON_PARTITION_ROW, PARTITION_ROW_BODY));
+            statements.add(revoke(ON_PARTITION_ROW));
+        }
         if (root.partitioned() || root.partition()) {
+            String function = root.partitioned() ? ON_PARTITION_ROW : ON_ROW;
             statements.addAll(
-                    trigger(root, "row", "AFTER INSERT OR UPDATE OR DELETE", "FOR EACH ROW", ON_ROW, "", "ALWAYS"));
+                    trigger(root, "row", "AFTER INSERT OR UPDATE OR DELETE", "FOR EACH ROW", function, "", "ALWAYS"));
         } else {
             statements.addAll(trigger(root, "row", "AFTER UPDATE OR DELETE", "FOR EACH ROW", ON_ROW, "", "ALWAYS"));
             statements.addAll(

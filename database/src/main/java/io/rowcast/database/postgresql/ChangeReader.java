@@ -34,6 +34,10 @@ final class ChangeReader {
     private ChangeLog.@Nullable Recorded heldDelete;
 
     private long heldFrom;
+
+    /** The number, within its transaction, of the command that recorded that delete. */
+    private long heldCommand;
+
     private int unordered;
 
     /** How one table's or partition's row text maps to the captured table. */
@@ -73,9 +77,9 @@ final class ChangeReader {
         // Spotting a move needs each transaction's rows side by side. One that waited for another ends after it.
         String order = anyPartitioned ? "max(id) OVER (PARTITION BY xid), id" : "id";
         CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut("""
-                COPY (SELECT xid, at, relid, depth, operation, before, after FROM %s WHERE %s ORDER BY %s)
+                COPY (SELECT xid, at, relid, depth, operation, before, after%s FROM %s WHERE %s ORDER BY %s)
                 TO STDOUT (FORMAT binary)""".formatted(
-                        changeTable, condition, order));
+                        anyPartitioned ? ", cmin" : "", changeTable, condition, order));
         boolean any = false;
         unordered = 0;
         misfits.clear();
@@ -112,9 +116,18 @@ final class ChangeReader {
         int rank = layout.deferrable ? --unordered : 2 * depth - (operation == 'I' && !layout.inPartition ? 1 : 0);
         long statement = transaction * 0x9E3779B97F4A7C15L + micros;
         long millis = POSTGRES_EPOCH_MILLIS + micros / 1000;
+        Row before = null;
+        long command = 0;
+        if (operation == 'I') {
+            command = number(row);
+        } else {
+            openText(row);
+            before = text.hasNext() ? nextRow(layout) : null;
+        }
         openText(row);
-        Row before = text.hasNext() ? nextRow(layout) : null;
-        openText(row);
+        if (operation == 'D' && anyPartitioned) {
+            command = Integer.toUnsignedLong(field(row).getInt());
+        }
         do {
             Change change = switch (operation) {
                 case 'I' -> new Change.Insert(layout.table, nextRow(layout));
@@ -123,14 +136,28 @@ final class ChangeReader {
                 default -> new Change.Truncate(layout.table);
             };
             if (!misfits.contains(layout.table.name())) {
-                send(new ChangeLog.Recorded(change, statement, rank, millis), relation, layout.inPartition, receiver);
+                send(
+                        new ChangeLog.Recorded(change, statement, rank, millis),
+                        relation,
+                        layout.inPartition,
+                        command,
+                        receiver);
             }
         } while (text.hasNext());
     }
 
-    /** An update that moves a row to another partition fires a delete and an insert. It must stay an update. */
+    /**
+     * An update that moves a row to another partition fires a delete and an insert. It must stay an update. Its command began
+     * before the delete was recorded, which that of a function's next statement did not.
+     *
+     * @param command the one that recorded a delete, or that made an insert; 0 if that is unknown
+     */
     private void send(
-            ChangeLog.Recorded recorded, long relation, boolean inPartition, Consumer<ChangeLog.Recorded> receiver) {
+            ChangeLog.Recorded recorded,
+            long relation,
+            boolean inPartition,
+            long command,
+            Consumer<ChangeLog.Recorded> receiver) {
         ChangeLog.Recorded held = heldDelete;
         if (held != null
                 && recorded.change() instanceof Change.Insert insert
@@ -138,6 +165,7 @@ final class ChangeReader {
                 && held.statement() == recorded.statement()
                 && held.depth() >= recorded.depth()
                 && heldFrom != relation
+                && command <= heldCommand
                 && delete.table().name().equals(insert.table().name())) {
             heldDelete = null;
             Change moved = new Change.Update(insert.table(), delete.before(), insert.after());
@@ -148,6 +176,7 @@ final class ChangeReader {
         if (inPartition && recorded.change() instanceof Change.Delete) {
             heldDelete = recorded;
             heldFrom = relation;
+            heldCommand = command;
         } else {
             receiver.accept(recorded);
         }
@@ -174,6 +203,15 @@ final class ChangeReader {
 
     private static ByteBuffer field(ByteBuffer row) {
         return row.position(row.position() + Integer.BYTES);
+    }
+
+    /** Reads digits; NULL gives 0. */
+    private static long number(ByteBuffer row) {
+        long number = 0;
+        for (int left = row.getInt(); left > 0; left--) {
+            number = 10 * number + (row.get() - '0');
+        }
+        return number;
     }
 
     private void openText(ByteBuffer row) {
