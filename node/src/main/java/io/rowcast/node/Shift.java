@@ -29,7 +29,7 @@ final class Shift {
     private static final Logger LOG = LoggerFactory.getLogger(Shift.class);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(50);
     /** Waking is most of what an idle node costs. */
-    private static final Duration DORMANT_INTERVAL = Duration.ofMillis(250);
+    private static final Duration DORMANT_INTERVAL = Duration.ofMillis(500);
 
     private static final Duration DORMANT_AFTER = Duration.ofSeconds(10);
 
@@ -147,6 +147,7 @@ final class Shift {
             withState(warden::look);
             crew.start(id -> true, once, outcomes, resyncs);
         }
+        heardNanos = found == Membership.News.NONE ? heardNanos : System.nanoTime();
         handed |= found == Membership.News.HANDED;
         // The hub has already ended its part in the runs of its own pipes.
         boolean takesHandout = handed
@@ -212,12 +213,10 @@ final class Shift {
         }
     }
 
-    /** Whether no command, run or other node is likely to be waiting for this thread. */
+    /** Whether no command or run is likely to be waiting for this thread. */
     private boolean isDormant() {
         return System.nanoTime() - heardNanos > DORMANT_AFTER.toNanos()
-                && reconciler.threads().isEmpty()
-                && links.node().neighbours().site().isEmpty()
-                && !state.place().isShared();
+                && reconciler.threads().isEmpty();
     }
 
     private boolean mayBegin(long run) {

@@ -1,5 +1,7 @@
 package io.rowcast.capture.debezium;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
@@ -27,19 +29,18 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the binlog client, and gives each event as one record of bytes. Public because the engine makes it. */
+/** Runs the binlog client, and gives its reader each event's bytes. Public because the engine makes it. */
 public final class BinlogTask extends SourceTask {
     private static final int HEADER_BYTES = 19;
     private static final int LENGTH_OFFSET = 9;
     private static final int MOST_QUEUED_BYTES = 1 << 20;
     private static final int KNOWS_MARIADB_GTIDS = 4;
-    private static final Duration STEP = Duration.ofMillis(20);
+    private static final Duration FAILURE_POLL = Duration.ofMillis(250);
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
@@ -49,6 +50,7 @@ public final class BinlogTask extends SourceTask {
     private final Semaphore room = new Semaphore(MOST_QUEUED_BYTES);
     private final Socket socket = new Socket();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private volatile @Nullable RawBinlog reader;
 
     @Override
     public String version() {
@@ -57,7 +59,9 @@ public final class BinlogTask extends SourceTask {
 
     @Override
     public void start(Map<String, String> settings) {
-        BinaryLogClient client = client(Engine.owner(Configuration.from(settings), BinlogAccess.Request.class));
+        RawBinlog owner = Engine.owner(Configuration.from(settings), RawBinlog.class);
+        reader = owner;
+        BinaryLogClient client = client(owner.request());
         Thread thread = new Thread(() -> read(client), "binlog");
         thread.setDaemon(true);
         thread.start();
@@ -167,7 +171,7 @@ public final class BinlogTask extends SourceTask {
     @Override
     public List<SourceRecord> poll() throws InterruptedException {
         Throwable ended = failure.get();
-        byte[] first = events.poll(STEP.toMillis(), TimeUnit.MILLISECONDS);
+        byte[] first = events.poll(FAILURE_POLL.toMillis(), TimeUnit.MILLISECONDS);
         if (first == null && ended != null) {
             throw new ConnectException(ended);
         } else if (first == null) {
@@ -176,9 +180,8 @@ public final class BinlogTask extends SourceTask {
         List<byte[]> taken = new ArrayList<>(List.of(first));
         events.drainTo(taken);
         room.release(taken.stream().mapToInt(BinlogTask::weight).sum());
-        return taken.stream()
-                .map(event -> new SourceRecord(null, null, "binlog", Schema.BYTES_SCHEMA, event))
-                .toList();
+        requireNonNull(reader).offer(taken);
+        return List.of();
     }
 
     @Override

@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.debezium.config.Configuration;
 import io.debezium.embedded.Connect;
-import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.rowcast.core.RowcastException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -19,11 +17,9 @@ import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
 import org.jspecify.annotations.Nullable;
 
@@ -31,23 +27,27 @@ import org.jspecify.annotations.Nullable;
  * One run of a Debezium engine, as a queue of events that reads only a little ahead.
  *
  * <p>The engine stores no offsets and never restarts itself, since it would resume in the middle of a transaction.
- * Its owner starts a new one from the journal's checkpoint.
+ * Its owner starts a new one from the journal's checkpoint. Its task makes no records, and {@link #offer}s the events itself.
  */
 final class Engine<T> implements AutoCloseable {
     /** A setting that Debezium passes on to its connections too. */
     private static final String NAME = "rowcast.engine";
 
     private static final Duration STEP = Duration.ofMillis(20);
+    private static final Duration GLANCE = Duration.ofMillis(1);
+    private static final Duration LONGEST_REST = Duration.ofSeconds(1);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(20);
     private static final Map<String, Object> OWNERS = new ConcurrentHashMap<>();
 
     private final String name = "rowcast-" + UUID.randomUUID();
     private final BlockingQueue<List<T>> batches = new ArrayBlockingQueue<>(2);
+    private final Semaphore asked = new Semaphore(0);
     private final Function<Throwable, RowcastException> explain;
     private final DebeziumEngine<?> engine;
     private final Thread thread;
     private Iterator<T> batch = Collections.emptyIterator();
     private volatile @Nullable Throwable failure;
+    private volatile boolean awaited;
     private volatile boolean polling;
     private volatile boolean closed;
 
@@ -55,18 +55,15 @@ final class Engine<T> implements AutoCloseable {
      * It reads once it is started.
      *
      * @param owner what the classes named in the settings, which Debezium creates, get from {@link #owner}
-     * @param decoder turns a record into any number of events, on the engine's thread
      * @param explain puts a failure of the engine in Rowcast's words
      */
-    Engine(
-            Map<String, String> settings,
-            Object owner,
-            BiConsumer<SourceRecord, Consumer<T>> decoder,
-            Function<Throwable, RowcastException> explain) {
+    Engine(Map<String, String> settings, Object owner, Function<Throwable, RowcastException> explain) {
         this.explain = explain;
         engine = DebeziumEngine.create(Connect.class)
                 .using(properties(settings))
-                .notifying((records, unused) -> accept(records, decoder))
+                .notifying(record -> {
+                    throw new IllegalStateException("the reader of the log made a record, which nothing takes");
+                })
                 .using(new DebeziumEngine.ConnectorCallback() {
                     @Override
                     public void pollingStarted() {
@@ -91,12 +88,6 @@ final class Engine<T> implements AutoCloseable {
         properties.put("offset.storage", MemoryOffsetBackingStore.class.getName());
         properties.put("errors.max.retries", "0");
         properties.put("record.processing.threads", "1");
-        properties.put("extended.headers.enabled", "false");
-        properties.put("tombstones.on.delete", "false");
-        properties.put("poll.interval.ms", "10");
-        properties.put("max.batch.size", "2048");
-        properties.put("max.queue.size", "4096");
-        properties.put("max.queue.size.in.bytes", "8000000");
         properties.putAll(settings);
         return properties;
     }
@@ -107,54 +98,67 @@ final class Engine<T> implements AutoCloseable {
         return type.cast(requireNonNull(OWNERS.get(name)));
     }
 
-    private void accept(
-            List<ChangeEvent<SourceRecord, SourceRecord>> records, BiConsumer<SourceRecord, Consumer<T>> decoder)
-            throws InterruptedException {
-        List<T> events = new ArrayList<>(records.size());
-        records.forEach(record -> decoder.accept(record.value(), events::add));
-        offer(events);
-    }
-
     /** Queues events, and waits while the owner has enough of them. */
     void offer(List<T> events) throws InterruptedException {
-        while (!events.isEmpty() && !closed && !batches.offer(events, STEP.toMillis(), TimeUnit.MILLISECONDS)) {
+        while (!events.isEmpty() && !closed && !batches.offer(events, LONGEST_REST.toMillis(), TimeUnit.MILLISECONDS)) {
             // The owner is busy with what it has.
+        }
+    }
+
+    /** For a task that has to poll its server, and has found nothing: waits until the owner asks for more. */
+    void rest() throws InterruptedException {
+        if (!awaited && !closed && asked.tryAcquire(LONGEST_REST.toMillis(), TimeUnit.MILLISECONDS)) {
+            asked.drainPermits();
         }
     }
 
     /** Whether {@link #next} would give an event, or fail, without waiting. */
     boolean hasNext() {
-        return batch.hasNext() || !batches.isEmpty() || failure != null;
+        return failure != null || fill(GLANCE);
     }
 
     /** The next event, or null if none comes within a moment. */
     @Nullable
     T next() {
-        if (!batch.hasNext()) {
-            Throwable failed = failure;
-            List<T> events = poll();
-            if (events == null && failed != null) {
-                throw explain.apply(failed);
-            } else if (events == null) {
-                return null;
-            }
-            batch = events.iterator();
+        Throwable failed = failure;
+        if (fill(STEP)) {
+            return batch.next();
+        } else if (failed != null) {
+            throw explain.apply(failed);
         }
-        return batch.next();
+        return null;
     }
 
-    private @Nullable List<T> poll() {
+    /** Whether an event is at hand after this time at the latest. */
+    private boolean fill(Duration longest) {
+        if (batch.hasNext()) {
+            return true;
+        }
+        awaited = true;
+        wake();
         try {
-            return batches.poll(STEP.toMillis(), TimeUnit.MILLISECONDS);
+            List<T> events = batches.poll(longest.toMillis(), TimeUnit.MILLISECONDS);
+            batch = events == null ? Collections.emptyIterator() : events.iterator();
+            return batch.hasNext();
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
             throw explain.apply(stopped);
+        } finally {
+            awaited = false;
+        }
+    }
+
+    private void wake() {
+        if (asked.availablePermits() == 0) {
+            asked.release();
         }
     }
 
     @Override
     public void close() {
         closed = true;
+        batches.clear();
+        wake();
         boolean interrupted = Thread.interrupted();
         long deadline = System.nanoTime() + LONGEST_STOP.toNanos();
         try {

@@ -27,7 +27,7 @@ public final class PgOutput implements Wal {
 
     private PgOutput(Slot slot) {
         this.slot = slot;
-        this.engine = new Engine<>(settings(), this, (record, none) -> {}, slot::explain);
+        this.engine = new Engine<>(settings(), this, slot::explain);
     }
 
     public static Wal open(Slot slot) {
@@ -54,6 +54,8 @@ public final class PgOutput implements Wal {
         settings.put("snapshot.mode", "configuration_based");
         settings.put("snapshot.mode.configuration.based.start.stream", "true");
         settings.put("lsn.flush.mode", "connector");
+        // The tapped stream rests by itself, and only while nobody waits for it.
+        settings.put("poll.interval.ms", "1");
         settings.put("skipped.operations", "none");
         settings.put("message.prefix.exclude.list", ".*");
         return settings;
@@ -61,7 +63,7 @@ public final class PgOutput implements Wal {
 
     /** The stream, with its messages turned into this reader's events. */
     ReplicationStream tap(ReplicationStream stream) {
-        return new TappedStream(stream, engine::offer);
+        return new TappedStream(stream, engine);
     }
 
     void confirmThrough(LongConsumer task) {

@@ -19,19 +19,27 @@ import org.jspecify.annotations.Nullable;
 public final class RawBinlog implements BinlogAccess.Events {
     private static final int ACCESS_DENIED = 1045;
 
+    private final BinlogAccess.Request request;
     private final Engine<byte[]> engine;
 
     private RawBinlog(BinlogAccess.Request request) {
-        engine = new Engine<>(
-                Map.of("connector.class", Connector.class.getName()),
-                request,
-                (record, receiver) -> receiver.accept((byte[]) record.value()),
-                failure -> explain(request, failure));
-        engine.start();
+        this.request = request;
+        this.engine = new Engine<>(
+                Map.of("connector.class", Connector.class.getName()), this, failure -> explain(request, failure));
     }
 
     public static BinlogAccess.Events open(BinlogAccess.Request request) {
-        return new RawBinlog(request);
+        RawBinlog reader = new RawBinlog(request);
+        reader.engine.start();
+        return reader;
+    }
+
+    BinlogAccess.Request request() {
+        return request;
+    }
+
+    void offer(List<byte[]> events) throws InterruptedException {
+        engine.offer(events);
     }
 
     private static RowcastException explain(BinlogAccess.Request request, Throwable failure) {

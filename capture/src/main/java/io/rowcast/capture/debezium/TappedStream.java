@@ -24,21 +24,16 @@ final class TappedStream implements ReplicationStream {
     private static final int EVENT_BYTES = 64;
 
     private final ReplicationStream real;
-    private final Receiver receiver;
+    private final Engine<Wal.Event> engine;
     private List<Wal.Event> batch = new ArrayList<>();
     private long batchBytes;
     private long handedNanos = System.nanoTime();
     private boolean inTransaction;
     private long committed;
 
-    @FunctionalInterface
-    interface Receiver {
-        void accept(List<Wal.Event> events) throws InterruptedException;
-    }
-
-    TappedStream(ReplicationStream real, Receiver receiver) {
+    TappedStream(ReplicationStream real, Engine<Wal.Event> engine) {
         this.real = real;
-        this.receiver = receiver;
+        this.engine = engine;
     }
 
     @Override
@@ -53,12 +48,15 @@ final class TappedStream implements ReplicationStream {
         if (!any || batchBytes >= BATCH_BYTES || System.nanoTime() - handedNanos > BATCH_NANOS) {
             handOver();
         }
+        if (!any) {
+            engine.rest();
+        }
         return any;
     }
 
     private void handOver() throws InterruptedException {
         if (!batch.isEmpty()) {
-            receiver.accept(batch);
+            engine.offer(batch);
             batch = new ArrayList<>();
             batchBytes = 0;
         }

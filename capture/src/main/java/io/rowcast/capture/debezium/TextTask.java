@@ -15,17 +15,20 @@ import io.debezium.connector.postgresql.connection.ReplicationStream;
 import io.debezium.connector.postgresql.connection.WalPositionLocator;
 import io.debezium.connector.postgresql.spi.SlotCreationResult;
 import io.debezium.pipeline.ChangeEventSourceCoordinator;
+import io.debezium.pipeline.ErrorHandler;
 import io.debezium.relational.Column;
 import io.debezium.relational.TableId;
 import io.debezium.relational.Tables;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
@@ -40,12 +43,21 @@ public final class TextTask extends PostgresConnectorTask {
     /** The schema in which Debezium sees all tables. No user can create it. */
     static final String SCHEMA = "pg_rowcast";
 
+    private static final Duration FAILURE_POLL = Duration.ofMillis(250);
+
     @Override
     public ChangeEventSourceCoordinator<PostgresPartition, PostgresOffsetContext> start(Configuration configuration) {
         ChangeEventSourceCoordinator<PostgresPartition, PostgresOffsetContext> coordinator = super.start(configuration);
         Engine.owner(configuration, PgOutput.class)
                 .confirmThrough(lsn -> coordinator.commitOffset(Map.of(), Map.of("lsn_commit", lsn)));
         return coordinator;
+    }
+
+    /** Debezium's queue stays empty, and a wait on it spins. So it is asked only to throw the stream's failure. */
+    @Override
+    public List<SourceRecord> doPoll() throws InterruptedException {
+        Thread.sleep(FAILURE_POLL.toMillis());
+        return getErrorHandler().map(ErrorHandler::getProducerThrowable).isPresent() ? super.doPoll() : List.of();
     }
 
     @Override

@@ -29,7 +29,7 @@ final class Notices {
     static final String CUT = "cut ";
     static final String TABLES = "tables ";
 
-    private static final Duration RECENT = Duration.ofSeconds(2);
+    private static final Duration RECENT = Duration.ofSeconds(5);
 
     private final Cluster cluster;
 

@@ -18,22 +18,43 @@ import org.jspecify.annotations.Nullable;
 final class SliceReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
 
+    /** A fetch that waits this long costs an idle reader little, but would hold up the one that follows a seek. */
+    private static final Duration LONG_POLL = Duration.ofSeconds(1);
+
     /** A message may be many times as large once it is decompressed. */
     private static final int MOST_AT_ONCE = 8;
 
     private final Cluster cluster;
     private final TopicPartition partition;
-    private final KafkaConsumer<byte[], byte[]> consumer;
     private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
+    private KafkaConsumer<byte[], byte[]> consumer;
+    private Duration fetchWait = POLL;
     private long offset;
 
     SliceReader(Cluster cluster, String topic, long from) {
         this.cluster = cluster;
         this.partition = new TopicPartition(topic, 0);
-        this.consumer = cluster.consumer(Map.of("max.poll.records", MOST_AT_ONCE, "fetch.max.wait.ms", 200));
+        this.consumer = connect(cluster, partition, from, POLL);
+        this.offset = from - 1;
+    }
+
+    private static KafkaConsumer<byte[], byte[]> connect(
+            Cluster cluster, TopicPartition partition, long from, Duration fetchWait) {
+        KafkaConsumer<byte[], byte[]> consumer = cluster.consumer(
+                Map.of("max.poll.records", MOST_AT_ONCE, "fetch.max.wait.ms", (int) fetchWait.toMillis()));
         consumer.assign(List.of(partition));
         consumer.seek(partition, from);
-        this.offset = from - 1;
+        return consumer;
+    }
+
+    private void goOnFrom(long next, Duration wait) {
+        if (wait.equals(fetchWait)) {
+            consumer.seek(partition, next);
+        } else {
+            close();
+            consumer = connect(cluster, partition, next, wait);
+            fetchWait = wait;
+        }
     }
 
     /** That of the slice that was given last. */
@@ -69,7 +90,7 @@ final class SliceReader implements AutoCloseable {
         }
         if (offset + 1 != next) {
             fetched.clear();
-            consumer.seek(partition, next);
+            goOnFrom(next, POLL);
             offset = next - 1;
         }
     }
@@ -95,6 +116,9 @@ final class SliceReader implements AutoCloseable {
     /** Whether a slice has arrived. What retention has removed is passed over, since the seals tell whether that mattered. */
     boolean await(Duration longest) {
         if (fetched.isEmpty()) {
+            if (longest.compareTo(LONG_POLL) >= 0 && fetchWait.equals(POLL)) {
+                goOnFrom(position(), LONG_POLL);
+            }
             cluster.run(() -> {
                 try {
                     consumer.poll(longest).forEach(fetched::add);

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** This process's membership of a link's consumer group, which says which streams it is to apply. */
 public final class WorkerGroup {
-    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration POLL = Duration.ofMillis(500);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
     private static final Duration LEAVING = Duration.ofSeconds(1);
+
+    /** Both of a consumer's threads wake after each backoff, even with nothing to retry. */
     private static final Map<String, Object> DEFAULTS =
-            Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", 500);
+            Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", 500, "retry.backoff.ms", 500);
 
     private final Cluster cluster;
     private final Set<String> claimed = ConcurrentHashMap.newKeySet();

@@ -27,6 +27,8 @@ final class Consuming implements Course {
     private static final Logger LOG = LoggerFactory.getLogger(Consuming.class);
     private static final Duration POLL = Duration.ofMillis(100);
 
+    private static final Duration DORMANT_POLL = Duration.ofSeconds(1);
+    private static final Duration DORMANT_AFTER = Duration.ofSeconds(10);
     private static final Duration STANDSTILL = Duration.ofSeconds(5);
 
     /** A rebase that fails has read every row, so it is not soon repeated unasked. */
@@ -51,6 +53,7 @@ final class Consuming implements Course {
      */
     private boolean standsIn;
 
+    private long busyNanos = System.nanoTime();
     private boolean rebaseDue;
     private @Nullable FailedRebase failedRebase;
 
@@ -198,8 +201,16 @@ final class Consuming implements Course {
                 standsIn = position.isLoaded() && checkedNanos - movedNanos > STANDSTILL.toNanos();
             }
             standing.succeed(Streams.State.STREAMING);
-            stream.control().pause(standing.attempted(), POLL);
+            stream.control().pause(standing.attempted(), poll());
         }
+    }
+
+    /** Longer once it has long had no message to apply, and no barrier to pass. */
+    private Duration poll() {
+        if (goal.isOpen()) {
+            busyNanos = System.nanoTime();
+        }
+        return System.nanoTime() - busyNanos > DORMANT_AFTER.toNanos() ? DORMANT_POLL : POLL;
     }
 
     private static boolean isCheckDue(long checkedNanos) {
@@ -227,8 +238,11 @@ final class Consuming implements Course {
                 checkedNanos = System.nanoTime();
             }
             finishRound(delivery, passing);
+            if (passing || !checkpoint().equals(before)) {
+                busyNanos = System.nanoTime();
+            }
             if (checkpoint().equals(before) && standing.goesOn()) {
-                source().await(POLL);
+                source().await(poll());
             }
         }
         return false;

@@ -22,6 +22,7 @@ import java.util.concurrent.Semaphore;
  */
 final class Receiving implements Course {
     private static final Duration IDLE_INTERVAL = Duration.ofMillis(250);
+    private static final int IDLE_INTERVALS_IN_ROUND = 4;
     private static final Duration DOZING_INTERVAL = Duration.ofSeconds(2);
 
     /** A busy stream keeps its session for this long while others wait for one. */
@@ -215,10 +216,20 @@ final class Receiving implements Course {
                     && (busy ? System.nanoTime() - begunNanos > TURN.toNanos() : publishing.unpublished() == 0)) {
                 return busy ? Optional.empty() : before;
             } else if (!busy && standing.goesOn()) {
-                news.await(version, IDLE_INTERVAL);
+                awaitNews(version);
             }
         }
         return Optional.empty();
+    }
+
+    /** No signal tells that another wants its session or its turn, so it looks for that more often than it makes a round. */
+    private void awaitNews(long version) throws InterruptedException {
+        for (int waits = 0; waits < IDLE_INTERVALS_IN_ROUND && news.version() == version; waits++) {
+            news.await(version, IDLE_INTERVAL);
+            if (sessions.hasQueuedThreads() || stream.turn().isWanted()) {
+                return;
+            }
+        }
     }
 
     private void finishRound(Delivery delivery, boolean passing, boolean answering) {
