@@ -21,6 +21,11 @@ public interface Link extends AutoCloseable {
     /** The user's tables in every schema: neither views, partitions nor Rowcast's own. */
     List<TableName> tableNames();
 
+    /** Fails unless it answers. */
+    default void reach() {
+        List<TableName> unused = tableNames();
+    }
+
     /** The definitions of those of these tables that exist. A view is given as a table with no key and nullable columns. */
     Map<TableName, Table> describe(Collection<TableName> names);
 

@@ -22,6 +22,24 @@ public interface SourceLink extends Link {
         return List.of();
     }
 
+    /** What a pipe names that is not there yet, and is waited for: a sentence each. */
+    default List<String> awaited() {
+        return List.of();
+    }
+
+    /** The names in a pipe that would be waited for, but evidently mean something else than they say. */
+    default List<Problem> misnomers() {
+        return List.of();
+    }
+
+    /** Whether it can go on from any target's position, on any node. Nothing is installed there, and its journal is only a spool. */
+    default boolean followsTarget() {
+        return false;
+    }
+
+    /** For one that {@link #followsTarget}: its tables are to be shown as they are at the checkpoint in that position. */
+    default void standAt(String checkpoint) {}
+
     /** The enums and domains that these tables use, each after those that it is made of. */
     default List<NamedType> namedTypes(List<Table> tables) {
         return List.of();

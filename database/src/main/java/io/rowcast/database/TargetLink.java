@@ -55,6 +55,11 @@ public interface TargetLink extends Link {
     /** The statements that create adopted tables, which may refer to one another and to existing ones. */
     List<String> createStatements(List<Table> adopted);
 
+    /** Whether it needs a whole row in every write. */
+    default boolean takesEvents() {
+        return false;
+    }
+
     /** Where the streams' positions are kept, for a person. */
     default String positionPlace() {
         return "table " + PositionTable.NAME;

@@ -20,9 +20,6 @@ public interface TopicSource extends SourceLink, CaptureMethod {
     /** The checkpoint at which a new stream begins. It fails as transient while there is nothing to begin with. */
     String start();
 
-    /** The stream is about to go on from this checkpoint, so its tables are to be shown as they are there. */
-    void standAt(String checkpoint);
-
     /** Tells the checkpoints that have passed all that the topics hold now. */
     Predicate<String> goal();
 
@@ -33,6 +30,11 @@ public interface TopicSource extends SourceLink, CaptureMethod {
         return RowcastException.setup(
                 "link " + link + " is Kafka, which holds changes and no tables to read",
                 "name the original database in a pipe with `capture: none`, and compare or preview that");
+    }
+
+    @Override
+    default boolean followsTarget() {
+        return true;
     }
 
     @Override

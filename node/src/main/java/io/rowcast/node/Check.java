@@ -1,6 +1,7 @@
 package io.rowcast.node;
 
 import static io.rowcast.node.Examiner.attempt;
+import static io.rowcast.node.Examiner.succeeds;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -15,15 +16,14 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.Words;
 import io.rowcast.database.CaptureMethod;
 import io.rowcast.database.Database;
+import io.rowcast.database.Link;
 import io.rowcast.database.PublishingLink;
-import io.rowcast.kafka.intake.EventSource;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.Links;
 import io.rowcast.node.plan.Planner;
 import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.plan.TwoWays;
-import io.rowcast.node.settings.Address;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.sites.Network;
@@ -39,8 +39,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /** Finds what would keep a configuration from running, and what running it would create. It changes nothing. */
 public final class Check {
@@ -90,27 +89,26 @@ public final class Check {
         };
         settings.neighbours()
                 .site()
-                .ifPresent(site -> attempt(
-                        () -> {
-                            Network.check(site, settings.state().folder());
-                            return true;
-                        },
-                        report));
+                .ifPresent(site ->
+                        succeeds(() -> Network.check(site, settings.state().folder()), report));
         Set<String> unreachable = new HashSet<>();
         Set<String> tried = new HashSet<>();
-        BiConsumer<String, Function<String, Object>> reach = (link, opener) -> {
-            if (tried.add(link) && attempt(() -> opener.apply(link), report).isEmpty()) {
-                unreachable.add(link);
+        BiConsumer<String, Supplier<Link>> reach = (name, link) -> {
+            if (tried.add(name) && !succeeds(() -> link.get().reach(), report)) {
+                unreachable.add(name);
             }
         };
         for (PipeSettings pipe : settings.pipes().values()) {
-            Stream.of(pipe.from())
-                    .filter(link -> settings.isOwn(link)
-                            && pipe.capture().filter(Capture::isKafka).isEmpty())
-                    .forEach(link ->
-                            reach.accept(link, source -> links.from(source).tableNames()));
-            pipe.to().stream().filter(settings::isOwn).forEach(link -> reach.accept(link, this::reachTarget));
+            // Topics are a source for each stream by itself.
+            if (settings.isOwn(pipe.from())
+                    && pipe.capture().filter(Capture::isKafka).isEmpty()) {
+                reach.accept(pipe.from(), () -> links.from(pipe.from()));
+            }
+            pipe.to().stream()
+                    .filter(settings::isOwn)
+                    .forEach(link -> reach.accept(link, () -> links.to(new StreamId(pipe.name(), pipe.from(), link))));
         }
+
         Findings findings = new Findings(List.of(), new ArrayList<>(), new LinkedHashMap<>(), notes);
         Map<String, Map<TableName, Table>> read = new LinkedHashMap<>();
         for (StreamId id : streams) {
@@ -132,16 +130,10 @@ public final class Check {
             }
         }
         read.forEach((link, tables) ->
-                attempt(() -> describeSource(link, List.copyOf(tables.values()), findings, problems), report));
+                succeeds(() -> describeSource(link, List.copyOf(tables.values()), findings, problems), report));
         state.ifPresent(store -> findings.notes().addAll(Cautions.leftovers(settings, store)));
         findings.notes().addAll(Cautions.of(settings, true));
         return new Findings(List.copyOf(problems), findings.actions(), findings.statements(), findings.notes());
-    }
-
-    private Object reachTarget(String link) {
-        return links.settings(link).address() instanceof Address.OfKafka
-                ? links.cluster(link).id()
-                : links.to(link).tableNames();
     }
 
     private List<Table> describeSending(StreamId id, Findings findings, Set<Problem> problems) {
@@ -170,10 +162,8 @@ public final class Check {
     private List<Table> describeStream(StreamId id, Findings findings, Set<Problem> problems) {
         StreamPlan plan = examiner.plan(id);
         addStops(id, plan.source(), problems);
-        if (id.comesFromKafka() && links.topics(id) instanceof EventSource events) {
-            findings.notes().addAll(events.awaited());
-            problems.addAll(events.misnomers());
-        }
+        findings.notes().addAll(links.from(id.source()).awaited());
+        problems.addAll(links.from(id.source()).misnomers());
         if (!plan.typeStatements().isEmpty()) {
             findings.actions().add("create or extend enums and domains on " + id.target());
             addStatements(findings, id.target(), plan.typeStatements());
@@ -184,17 +174,11 @@ public final class Check {
                             + Words.tables(plan.destinations().stream()
                                     .map(Destination::name)
                                     .toList()));
-            attempt(
-                    () -> {
-                        target.probe();
-                        return true;
-                    },
-                    failure -> problems.addAll(failure.problems()));
+            succeeds(target::probe, failure -> problems.addAll(failure.problems()));
         } else {
             describeTables(id, plan, findings);
         }
-        // Another worker may have begun a stream from Kafka, so only its target tells.
-        Optional<Position> shared = id.comesFromKafka() ? examiner.position(id) : Optional.empty();
+        Optional<Position> shared = examiner.sharedPosition(id);
         Set<TableName> loaded = shared.map(Position::loaded).orElse(Set.of());
         List<TableName> toLoad = plan.toLoad().stream()
                 .map(Destination::name)
@@ -230,7 +214,7 @@ public final class Check {
         }
     }
 
-    private boolean describeSource(String link, List<Table> tables, Findings findings, Set<Problem> problems) {
+    private void describeSource(String link, List<Table> tables, Findings findings, Set<Problem> problems) {
         CaptureMethod method = links.method(link);
         Optional<Capture> former = state.flatMap(store -> store.journal(link).source())
                 .map(Journal.Source::capture)
@@ -261,7 +245,9 @@ public final class Check {
                                             fresh.stream().map(Table::name).toList()));
             addStatements(findings, link, method.statements(fresh));
         }
-        return settings.state().isHeld() || examiner.checkCapture(link);
+        if (!settings.state().isHeld()) {
+            examiner.checkCapture(link);
+        }
     }
 
     private static void addStatements(Findings findings, String link, List<String> statements) {

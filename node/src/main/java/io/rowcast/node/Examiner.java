@@ -31,14 +31,12 @@ final class Examiner {
         this.planner = planner;
     }
 
-    boolean checkCapture(String link) {
+    void checkCapture(String link) {
         CaptureProbe.check(links.source(link), links.capture(link), state.map(store -> store.journal(link)));
-        return true;
     }
 
-    boolean checkNotInUse(String link) {
+    void checkNotInUse(String link) {
         links.method(link).open().close();
-        return true;
     }
 
     /** Plans as much of a stream as is this node's. */
@@ -53,16 +51,18 @@ final class Examiner {
         return source;
     }
 
-    Optional<Position> position(StreamId id) {
+    /** The target's position, where only that tells how far the stream is, since another node may have begun it. */
+    Optional<Position> sharedPosition(StreamId id) {
+        if (!links.from(id.source()).followsTarget()) {
+            return Optional.empty();
+        }
         try (LinkSession session = links.to(id).openTarget()) {
             return session.position(id);
         }
     }
 
     StreamPlan plan(StreamId id) {
-        if (id.comesFromKafka()) {
-            position(id).ifPresent(position -> links.topics(id).standAt(position.offsets()));
-        }
+        sharedPosition(id).ifPresent(position -> links.from(id.source()).standAt(position.offsets()));
         try (LinkSession session = links.to(id).openTarget()) {
             Planner.Planned planned = planner.plan(id, planner.source(id), session);
             if (!Scope.isCaptured(settings, id)) {
@@ -75,6 +75,16 @@ final class Examiner {
 
     boolean isNew(StreamId id) {
         return state.flatMap(store -> store.streams().subscription(id)).isEmpty();
+    }
+
+    static boolean succeeds(Runnable work, Consumer<RowcastException> onFailure) {
+        try {
+            work.run();
+            return true;
+        } catch (RowcastException failure) {
+            onFailure.accept(failure);
+            return false;
+        }
     }
 
     static <T> Optional<T> attempt(Supplier<T> work, Consumer<RowcastException> onFailure) {

@@ -1,12 +1,12 @@
 package io.rowcast.node;
 
 import static io.rowcast.node.Examiner.attempt;
+import static io.rowcast.node.Examiner.succeeds;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
-import io.rowcast.kafka.intake.EventSource;
 import io.rowcast.node.plan.Links;
 import io.rowcast.node.plan.Planner;
 import io.rowcast.node.plan.SourcePlan;
@@ -71,24 +71,30 @@ final class Preflight {
         if (problems.isEmpty()) {
             // Where a stream has already found a break, that says more than a foreign capture would.
             fresh.stream()
-                    .filter(id -> Scope.isCaptured(settings, id) && !id.comesFromKafka())
+                    .filter(id -> Scope.isCaptured(settings, id))
                     .map(StreamId::source)
                     .distinct()
-                    .forEach(link -> attempt(
-                            () -> planned.contains(link) ? examiner.checkCapture(link) : examiner.checkNotInUse(link),
-                            ifSetup));
+                    .forEach(link -> succeeds(() -> checkSource(link, planned.contains(link)), ifSetup));
         }
         if (!problems.isEmpty()) {
             throw RowcastException.setup(List.copyOf(problems));
         }
     }
 
+    private void checkSource(String link, boolean planned) {
+        if (links.from(link).followsTarget()) {
+            return;
+        } else if (planned) {
+            examiner.checkCapture(link);
+        } else {
+            examiner.checkNotInUse(link);
+        }
+    }
+
     /** A lasting node may have been started before its publisher, so it waits even for a topic whose name looks wrong. */
     private SourcePlan examineNew(StreamId id, boolean lasting) {
         SourcePlan plan = examiner.examine(id);
-        List<Problem> wrong = !lasting && id.comesFromKafka() && links.topics(id) instanceof EventSource events
-                ? events.misnomers()
-                : List.of();
+        List<Problem> wrong = lasting ? List.of() : links.from(id.source()).misnomers();
         if (!wrong.isEmpty()) {
             throw RowcastException.setup(wrong);
         }

@@ -69,7 +69,7 @@ public final class EventSource implements TopicSource {
         }
     }
 
-    /** What the pipe names and Kafka has no event for yet. */
+    @Override
     public List<String> awaited() {
         Set<TableName> present = samples.tables().keySet();
         return reading.unmatched(present, schema()).stream()
@@ -87,7 +87,7 @@ public final class EventSource implements TopicSource {
                 .toList();
     }
 
-    /** The names in the pipe that evidently mean other topics than they say. */
+    @Override
     public List<Problem> misnomers() {
         return new Misnomers(cluster.settings(), pipe, topics, reading).find();
     }

@@ -114,6 +114,16 @@ public final class KafkaTarget implements TargetLink {
         return List.of();
     }
 
+    @Override
+    public void reach() {
+        String unused = cluster.id();
+    }
+
+    @Override
+    public boolean takesEvents() {
+        return true;
+    }
+
     /** A topic that was deleted and made again is missing. A table that no plan has yet given has no columns. */
     @Override
     public Map<TableName, Table> describe(Collection<TableName> names) {

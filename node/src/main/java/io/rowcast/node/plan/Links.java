@@ -110,7 +110,7 @@ public final class Links implements AutoCloseable {
     }
 
     /** For a Kafka link. */
-    public synchronized Cluster cluster(String link) {
+    private Cluster cluster(String link) {
         KafkaSettings kafka = ((Address.OfKafka) settings(link).address()).kafka();
         return clusters.computeIfAbsent(kafka.link(), name -> new Cluster(kafka));
     }

@@ -17,7 +17,6 @@ import io.rowcast.database.NamedType;
 import io.rowcast.database.PublishingLink;
 import io.rowcast.database.TargetLink;
 import io.rowcast.database.TargetSession;
-import io.rowcast.kafka.publish.KafkaTarget;
 import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
@@ -128,8 +127,11 @@ public final class Planner {
 
     /** The plan's transforms make their lookups on the target through this session. */
     public Planned plan(StreamId id, SourcePlan source, LinkSession session) {
-        // Whatever position a stream from Kafka has, its journal can go on from there.
-        return plan(id, source, session, pipe(id).capture().isPresent() && !id.comesFromKafka());
+        return plan(
+                id,
+                source,
+                session,
+                pipe(id).capture().isPresent() && !links.from(id.source()).followsTarget());
     }
 
     private Planned plan(StreamId id, SourcePlan source, LinkSession session, boolean continuous) {
@@ -285,7 +287,7 @@ public final class Planner {
                 () -> requireNonNull(batch.get()),
                 table -> isAddedToByOthers(id, table),
                 links.to(id)::limit,
-                links.to(id) instanceof KafkaTarget);
+                links.to(id).takesEvents());
     }
 
     private boolean isAddedToByOthers(StreamId id, TableName table) {
