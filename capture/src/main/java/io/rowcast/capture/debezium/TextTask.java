@@ -43,7 +43,7 @@ public final class TextTask extends PostgresConnectorTask {
     /** The schema in which Debezium sees all tables. No user can create it. */
     static final String SCHEMA = "pg_rowcast";
 
-    private static final Duration FAILURE_POLL = Duration.ofMillis(250);
+    private static final Duration FAILURE_POLL = Duration.ofMillis(500);
 
     @Override
     public ChangeEventSourceCoordinator<PostgresPartition, PostgresOffsetContext> start(Configuration configuration) {
