@@ -19,6 +19,7 @@ import io.rowcast.testkit.Scenario;
 import io.rowcast.testkit.Session;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** What only a MariaDB source does. The target is SQLite where only its rows matter. */
@@ -145,6 +146,23 @@ class MariaSourceTest extends Scenario {
                 .administer("REVOKE TRIGGER ON %1$s.* FROM %1$s".formatted(((MariaFixture) source()).name()));
         assertThat(rowcast().command("check").assertExit(2).printed())
                 .contains("lacks TRIGGER on table t", "GRANT TRIGGER");
+    }
+
+    @Test
+    void grantsThatCheckAsksForSufficeAndLeaveTheApplicationsTablesAlone() {
+        source().execute(PLAIN_TABLE);
+        MariaServer server = MariaServer.shared();
+        server.administer("REVOKE ALL ON %1$s.* FROM %1$s; GRANT SELECT, TRIGGER ON %1$s.* TO %1$s"
+                .formatted(((MariaFixture) source()).name()));
+        List<String> grants = Pattern.compile("run (GRANT .*')")
+                .matcher(rowcast().command("check").assertExit(2).printed())
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+        assertThat(grants).hasSize(2).allMatch(grant -> grant.contains(".rowcast_"));
+
+        grants.forEach(server::administer);
+        rowcast().runOnce().assertExit(0);
     }
 
     @Test

@@ -40,7 +40,7 @@ final class BinlogChecks {
                 .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
         checkSettings();
         checkServerPrivileges();
-        privileges.require(CaptureRow.TABLE, List.of("CREATE", "DROP", "SELECT", "INSERT", "UPDATE"));
+        privileges.requireOnOwn(CaptureRow.TABLE, List.of("CREATE", "DROP", "SELECT", "INSERT", "UPDATE"));
         Map<TableName, Table> all = new Catalog(server, connection).tables();
         Set<TableName> read = new LinkedHashSet<>();
         for (Table table : tables) {

@@ -97,7 +97,7 @@ final class Privileges {
             require(table.name(), List.of("SELECT", "TRIGGER"));
         }
         for (String own : List.of(CaptureObjects.CHANGE, CaptureObjects.CAPTURE)) {
-            require(
+            requireOnOwn(
                     own,
                     Stream.concat(Stream.of("CREATE", "DROP"), WRITE.stream()).toList());
         }
@@ -145,11 +145,22 @@ final class Privileges {
     }
 
     void require(String table, List<String> privileges) throws SQLException {
-        String lacking =
-                privileges.stream().filter(privilege -> !has(table, privilege)).collect(joining(", "));
+        String lacking = lacking(table, privileges);
         if (!lacking.isEmpty()) {
-            lack(lacking, "table " + table, "`" + server.database() + "`");
+            lack(lacking, "table " + table, lacking + " ON `" + server.database() + "`.*");
         }
+    }
+
+    /** Asks for nothing on the application's tables. A grant on a table that is not there yet must include CREATE. */
+    void requireOnOwn(String table, List<String> privileges) throws SQLException {
+        String lacking = lacking(table, privileges);
+        if (!lacking.isEmpty()) {
+            lack(lacking, "table " + table, String.join(", ", privileges) + " ON `" + server.database() + "`." + table);
+        }
+    }
+
+    private String lacking(String table, List<String> privileges) {
+        return privileges.stream().filter(privilege -> !has(table, privilege)).collect(joining(", "));
     }
 
     /** Any one of these will do, and the first is the one to ask for. */
@@ -166,15 +177,14 @@ final class Privileges {
     }
 
     void lackOnServer(String privilege) throws SQLException {
-        lack(privilege, "the server", "*");
+        lack(privilege, "the server", privilege + " ON *.*");
     }
 
-    private void lack(String privileges, String where, String databases) throws SQLException {
+    private void lack(String privileges, String where, String grant) throws SQLException {
         String user = Sql.one(connection, "SELECT current_user()", row -> row.getString(1));
         add(
                 "user " + user + " lacks " + privileges + " on " + where,
-                "run GRANT %s ON %s.* TO '%s'"
-                        .formatted(privileges, databases, user.replaceFirst("@(?=[^@]*$)", "'@'")));
+                "run GRANT %s TO '%s'".formatted(grant, user.replaceFirst("@(?=[^@]*$)", "'@'")));
     }
 
     boolean has(String table, String privilege) {
