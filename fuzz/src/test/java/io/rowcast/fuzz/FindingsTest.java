@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.rowcast.core.Problem;
 import io.rowcast.database.mariadb.BinlogTarget;
+import io.rowcast.database.mariadb.EventsTarget;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +49,11 @@ class FindingsTest {
                 arguments("binlog", Samples.hex("17 04 0100 a601"), "cut short"),
                 arguments("binlog", BinlogTarget.input(23, "0100 fe ffffffffffffffff"), "other columns"),
                 arguments("binlog", BinlogTarget.input(166, "0100 08 ff 84 7fffff00 00"), "as long as it says"),
+                arguments("binlog-events", EventsTarget.event(162, "01"), "cut short"),
+                arguments("binlog-events", EventsTarget.event(4, "04"), "cut short"),
+                arguments("binlog-events", EventsTarget.event(2, "00000000 00000000 01 0000 ffff"), "cut short"),
+                arguments("binlog-events", EventsTarget.event(19, "070000000000 0100 20"), "cut short"),
+                arguments("binlog-events", EventsTarget.rotation("bin.0000&0"), "is damaged after"),
                 arguments("binary-json", Samples.hex("02 0100 0700 020000"), "holds itself"));
     }
 

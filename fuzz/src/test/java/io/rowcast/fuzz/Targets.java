@@ -5,6 +5,8 @@ import static java.util.Map.entry;
 import io.rowcast.core.RowTarget;
 import io.rowcast.database.mariadb.BinaryJsonTarget;
 import io.rowcast.database.mariadb.BinlogTarget;
+import io.rowcast.database.mariadb.EventsTarget;
+import io.rowcast.database.mariadb.StatementTarget;
 import io.rowcast.database.postgresql.RecordTextTarget;
 import io.rowcast.database.sqlite.ValueTarget;
 import io.rowcast.kafka.batch.BatchTopicTarget;
@@ -38,6 +40,8 @@ public final class Targets {
             entry("notes", new NoteTarget()),
             entry("tokens", new TokenTarget()),
             entry("binlog", new BinlogTarget()),
+            entry("binlog-events", new EventsTarget()),
+            entry("statements", new StatementTarget()),
             entry("binary-json", new BinaryJsonTarget())));
 
     private static Target chosen;

@@ -1,7 +1,16 @@
 package io.rowcast.database.mariadb;
 
+import java.util.regex.Pattern;
+
 /** A place between two events of a binlog. */
 record BinlogPlace(String file, long offset) {
+    private static final Pattern NUMBERED = Pattern.compile("(?s).*\\.\\d{1,18}");
+
+    /** Whether its file's name ends in a number, as all of a binlog's do. */
+    boolean isNumbered() {
+        return NUMBERED.matcher(file).matches();
+    }
+
     boolean isAfter(BinlogPlace other) {
         return file.equals(other.file) ? offset > other.offset : number() > other.number();
     }

@@ -85,7 +85,9 @@ final class BinlogReader implements AutoCloseable {
             long offset = body.number(Long.BYTES);
             BinlogPlace next = new BinlogPlace(
                     body.take(body.remaining() - (matches ? CHECKSUM_BYTES : 0)).utf8(), offset);
-            if (place.isAfter(next)) {
+            if (!next.isNumbered()) {
+                throw damaged();
+            } else if (place.isAfter(next)) {
                 throw replaced(subject);
             } else if (whole.epochMillis() == 0 && !stopped && !next.file().equals(place.file())) {
                 requireSynced();
@@ -98,14 +100,19 @@ final class BinlogReader implements AutoCloseable {
                 return null;
             }
         } else if (checksummed && !matches) {
-            throw awaited != null
-                    ? replaced(subject)
-                    : RowcastException.broken("the binlog of " + subject + " is damaged after " + place);
+            throw damaged();
         }
         if (whole.endOffset() != 0) {
             advance(whole, checksummed ? checksum.getValue() : Arrays.hashCode(bytes));
         }
         return checksummed ? new BinlogEvent(Arrays.copyOf(bytes, length)) : whole;
+    }
+
+    /** Before the proof's event, it is more likely that reading began in the middle of another binlog's event. */
+    private RowcastException damaged() {
+        return awaited != null
+                ? replaced(subject)
+                : RowcastException.broken("the binlog of " + subject + " is damaged after " + place);
     }
 
     /** The file has ended with neither a rotation nor a shutdown. Nothing tells a crash of the process from one of its machine. */

@@ -18,6 +18,11 @@ final class Bytes {
     private final int end;
     private int at;
 
+    /** More was asked for than there is. */
+    static final class CutShort extends IndexOutOfBoundsException {
+        private static final long serialVersionUID = 1;
+    }
+
     Bytes(byte[] array) {
         this(array, 0, array.length);
     }
@@ -33,7 +38,9 @@ final class Bytes {
     }
 
     private int advance(long count) {
-        Objects.checkFromIndexSize(at, count, end);
+        if (count < 0 || count > remaining()) {
+            throw new CutShort();
+        }
         int start = at;
         at += (int) count;
         return start;

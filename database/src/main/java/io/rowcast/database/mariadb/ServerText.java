@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -23,11 +24,17 @@ final class ServerText {
             Charset.forName("UTF-32BE"));
 
     private final Server server;
+    private final IntFunction<String> characterSetOfCollation;
     private final Map<String, UnaryOperator<Bytes>> converters = new HashMap<>();
     private final Map<Integer, String> characterSets = new HashMap<>();
 
     ServerText(Server server) {
+        this(server, id -> characterSetOf(server, id));
+    }
+
+    ServerText(Server server, IntFunction<String> characterSetOfCollation) {
         this.server = server;
+        this.characterSetOfCollation = characterSetOfCollation;
     }
 
     static String characterSet(String collation) {
@@ -39,16 +46,19 @@ final class ServerText {
         return converters.computeIfAbsent(characterSet(collation), this::converter);
     }
 
-    /** The same, by a collation's number. The newest collations have none in the catalog, and all are of Unicode. */
+    /** The same, by a collation's number. */
     UnaryOperator<Bytes> toUtf8(int collation) {
-        return toUtf8(characterSets.computeIfAbsent(
-                collation,
-                id -> server.call(connection -> Sql.first(
-                                connection,
-                                "SELECT character_set_name FROM information_schema.collations WHERE id = ?",
-                                row -> row.getString(1),
-                                id)
-                        .orElse("utf8mb4"))));
+        return toUtf8(characterSets.computeIfAbsent(collation, characterSetOfCollation::apply));
+    }
+
+    /** The newest collations have no number in the catalog, and all are of Unicode. */
+    private static String characterSetOf(Server server, int collation) {
+        return server.call(connection -> Sql.first(
+                        connection,
+                        "SELECT character_set_name FROM information_schema.collations WHERE id = ?",
+                        row -> row.getString(1),
+                        collation)
+                .orElse("utf8mb4"));
     }
 
     private UnaryOperator<Bytes> converter(String name) {

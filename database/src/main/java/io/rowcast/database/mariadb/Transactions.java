@@ -113,7 +113,11 @@ final class Transactions implements AutoCloseable {
     /** Reads up to a place that the server has named as the end of a transaction. */
     void readTo(BinlogPlace end, Receiver receiver) {
         while (end.isAfter(reader.place())) {
-            accept(reader.next(), receiver);
+            try {
+                accept(reader.next(), receiver);
+            } catch (Bytes.CutShort damaged) {
+                throw unreadable("an event that is cut short");
+            }
         }
         if (!end.equals(reader.place())) {
             throw BinlogReader.replaced(subject);

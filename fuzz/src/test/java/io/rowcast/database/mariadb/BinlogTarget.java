@@ -16,8 +16,10 @@ import java.util.stream.Stream;
 
 /** A table map and a row event, without their headers. The input is the event's type, the map's length, and the two. */
 public final class BinlogTarget implements Target {
+    static final int HEADER_BYTES = 19;
+
     private static final int TABLE_MAP = 19;
-    private static final int HEADER_AND_TABLE_ID_BYTES = 25;
+    private static final int TABLE_ID_BYTES = 6;
 
     private static final List<Column> COLUMNS = Stream.of(
                     "int(11)",
@@ -57,25 +59,32 @@ public final class BinlogTarget implements Target {
             // Its doubles are printed by the server, so it has a target of its own.
             return;
         }
-        Layout layout = new Layout(
-                COLUMNS.stream()
-                        .map(column ->
-                                new BinlogMark.Definition(column.name(), column.declared(), true, column.origin()))
-                        .toList(),
-                new Table(TableName.of("t"), "mariadb", COLUMNS, List.of(), List.of(), List.of()),
-                List.of());
         BinlogEvent rows = event(Samples.choice(input, 256), Arrays.copyOfRange(events, split, events.length));
-        new RowDecoder(map, layout, COLUMNS, new ServerText(null))
+        new RowDecoder(map, layout(List.of()), COLUMNS, StatementTarget.SCOPE.text())
                 .read(rows).stream()
                         .flatMap(step -> Stream.of(step.before(), step.after()))
                         .filter(Objects::nonNull)
                         .forEach(row -> assertThat(Samples.texts(row)).hasSameSizeAs(COLUMNS));
     }
 
+    static Layout layout(List<String> needed) {
+        return new Layout(
+                COLUMNS.stream()
+                        .map(column ->
+                                new BinlogMark.Definition(column.name(), column.declared(), true, column.origin()))
+                        .toList(),
+                new Table(TableName.of("t"), "mariadb", COLUMNS, List.of(), List.of(), List.of()),
+                needed);
+    }
+
     private static BinlogEvent event(int type, byte[] body) {
-        return new BinlogEvent(ByteBuffer.allocate(HEADER_AND_TABLE_ID_BYTES + body.length)
+        return event(type, HEADER_BYTES + TABLE_ID_BYTES, body);
+    }
+
+    static BinlogEvent event(int type, int start, byte[] body) {
+        return new BinlogEvent(ByteBuffer.allocate(start + body.length)
                 .put(4, (byte) type)
-                .put(HEADER_AND_TABLE_ID_BYTES, body)
+                .put(start, body)
                 .array());
     }
 
