@@ -185,6 +185,7 @@ class MariaLogCascadeTest extends MariaLogScenario {
         assertArrives("c", "1");
         server.administer("UPDATE " + name() + ".p SET id = 2");
         assertArrives("c", "2");
+        rowcast().command("uninstall").assertExit(0);
     }
 
     @Test

@@ -163,6 +163,7 @@ class MariaSourceTest extends Scenario {
 
         grants.forEach(server::administer);
         rowcast().runOnce().assertExit(0);
+        rowcast().command("uninstall").assertExit(0);
     }
 
     @Test

@@ -127,7 +127,11 @@ final class MariaChangeLog implements ChangeLog {
     @Override
     public void uninstall() {
         dropTriggers("rowcast_");
-        server.define(List.of("DROP TABLE IF EXISTS rowcast_capture, rowcast_change"));
+        // A user who captures from the log may not drop these, even with IF EXISTS.
+        server.define(Stream.of(CaptureObjects.CAPTURE, CaptureObjects.CHANGE)
+                .filter(table -> errors.get(() -> Server.exists(connection, table)))
+                .map(table -> "DROP TABLE IF EXISTS " + table)
+                .toList());
     }
 
     @Override
