@@ -86,6 +86,12 @@ class EventTargetTest extends EventScenario {
                 "transactional.id is Rowcast's to set",
                 "the nearest is security.protocol",
                 "linger.ms has a value");
+
+        rowcast().link("bus", """
+                {url: '%s', properties:
+                    {security.protocol: SSL, ssl.truststore.type: PEM, ssl.truststore.location: ca.pem}}""".formatted(broker().url()), Map.of());
+        rowcast().pipes("p: from: source, to: [bus], tables: [t]");
+        assertCheckFinds("ca.pem, which its `properties` name");
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
@@ -66,6 +67,10 @@ final class KafkaErrors {
         if (cause instanceof UnknownHostException
                 || (cause instanceof ConfigException && words.contains("resolvable"))) {
             return of(RowcastException.Kind.TRANSIENT, " cannot be reached", cause, "check the host names in `url`");
+        } else if (cause instanceof FileSystemException unread) {
+            return RowcastException.setup(
+                    settings + " cannot read " + unread.getFile() + ", which its `properties` name",
+                    "correct the path, which starts at the configuration's folder, or let Rowcast's user read the file");
         } else if (words.contains("JAAS") || words.contains("LoginModule") || words.contains("control flag")) {
             // The parser's words quote pieces of the entry, which holds the password.
             return RowcastException.setup(
