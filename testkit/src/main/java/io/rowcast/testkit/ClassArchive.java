@@ -1,6 +1,11 @@
 package io.rowcast.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import org.sqlite.util.LibraryLoaderUtil;
 
 /** This JVM's class path with the program's classes archived, as the launcher has them. A JVM starts sooner from it. */
 public final class ClassArchive {
@@ -18,16 +24,33 @@ public final class ClassArchive {
     private final Path archive = folder.resolve("classes.jsa");
     private final JavaCommand java;
 
-    private ClassArchive(String mainClass) {
+    private ClassArchive(Program program) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.delete(folder)));
-        java = JavaCommand.of(mainClass).on(packedClassPath(folder)).with("-Xlog:disable");
-        Programs.run(java.with("-XX:ArchiveClassesAtExit=" + archive, JavaCommand.QUICK, "-Djava.io.tmpdir=" + folder)
-                .process("demo"));
+        unpackSqlite();
+        // Most of these JVMs live for a second, and would spend a quarter of it compiling.
+        java = JavaCommand.of(program.mainClass())
+                .on(packedClassPath(folder))
+                .with("-Xlog:disable", "-XX:CompileThresholdScaling=5", "-Dorg.sqlite.lib.path=" + folder);
+        try (Rehearsal rehearsal = new Rehearsal(program, folder)) {
+            rehearsal.perform(java.with(
+                    "-XX:ArchiveClassesAtExit=" + archive, JavaCommand.QUICK, "-Djava.io.tmpdir=" + folder)::line);
+        }
     }
 
-    /** It is made once, by running the program's demo. */
-    public static ClassArchive of(String mainClass) {
-        return BY_MAIN_CLASS.computeIfAbsent(mainClass, ClassArchive::new);
+    /** As the launcher does, since the driver would otherwise do it at every start. */
+    private void unpackSqlite() {
+        String name = LibraryLoaderUtil.getNativeLibName();
+        try (InputStream library = LibraryLoaderUtil.class.getResourceAsStream(
+                LibraryLoaderUtil.getNativeLibResourcePath() + "/" + name)) {
+            Files.copy(requireNonNull(library), folder.resolve(name));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** It is made once. */
+    public static ClassArchive of(Program program) {
+        return BY_MAIN_CLASS.computeIfAbsent(program.mainClass(), unused -> new ClassArchive(program));
     }
 
     /** This JVM's class path, with its folders packed into jars in this folder. Classes are archived only from jars. */

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Drives the program as its user does: by a configuration file and commands. No command may leak a secret. */
@@ -134,8 +135,12 @@ public final class Rowcast implements AutoCloseable {
         List<String> options = new ArrayList<>(javaOptions);
         // A killed JVM would leave the SQLite driver's native library behind.
         options.add("-Djava.io.tmpdir=" + folder);
-        ProcessBuilder builder =
-                new ProcessBuilder(ClassArchive.of(program.mainClass()).command(options, configured(arguments)));
+        return spawn(configured -> ClassArchive.of(program).command(options, configured), arguments);
+    }
+
+    /** {@code java} gives the command line that runs the program with some arguments. */
+    Jvm spawn(Function<List<String>, List<String>> java, String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(java.apply(configured(arguments)));
         builder.environment().putAll(environment);
         Jvm jvm = new Jvm(builder, folder, this::inspect);
         endings.add(jvm::kill);
