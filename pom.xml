@@ -38,6 +38,8 @@
     <debezium.version>3.7.1.Final</debezium.version>
     <kafka.version>4.3.1</kafka.version>
     <werror>true</werror>
+    <!-- Further options for the tests' JVMs. -->
+    <test.options/>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- ./rowcast sets an earlier phase, which spares it the tests and their dependencies. -->
     <jar.phase>package</jar.phase>
@@ -230,7 +232,7 @@
                  Most code runs too briefly here to repay the optimising compiler. -->
             <argLine>
               -Duser.timezone=Europe/Berlin -Duser.language=tr -Duser.country=TR
-              -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xms512m
+              -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xms512m ${test.options}
             </argLine>
           </configuration>
         </plugin>

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rowcast.testkit.Engine;
 import io.rowcast.testkit.Fixture;
 import io.rowcast.testkit.Folders;
+import io.rowcast.testkit.JavaCommand;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -297,7 +298,8 @@ class TwoWayTest extends TwoWayScenario {
         source().execute(
                         "CREATE TABLE t (id integer PRIMARY KEY, v text)",
                         "INSERT INTO t SELECT g, repeat('x', 2000) FROM " + source().series(20_000));
-        List<String> small = List.of("-Xmx32m", "-XX:+UseSerialGC");
+        // The tests' many jars take much of so small a heap, and would leave the usual old generation full.
+        List<String> small = List.of("-Xmx32m", "-Xmn6m", JavaCommand.QUICK);
         rowcast().spawn(small, "run", "--once").finish().assertExit(0);
         target().execute("UPDATE t SET v = 'y' || substr(v, 2)");
         rowcast().spawn(small, "run", "--once").finish().assertExit(0);

@@ -13,8 +13,16 @@ public final class Folders {
     private Folders() {}
 
     public static Path temporary(String prefix) {
+        return temporary(usual(), prefix);
+    }
+
+    static Path usual() {
+        return Path.of(System.getProperty("java.io.tmpdir"));
+    }
+
+    static Path temporary(Path parent, String prefix) {
         try {
-            return Files.createTempDirectory(prefix);
+            return Files.createTempDirectory(parent, prefix);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -21,11 +21,13 @@ final class LocalPostgres implements PostgresHost {
     private static final String ACCOUNT = "postgres";
 
     private final Path binaries = newestBinaries();
-    private final Path folder = Folders.temporary("rowcast-postgres");
-    private final Path data = folder.resolve("data");
+    private final Path folder;
+    private final Path data;
     private final int port;
 
-    LocalPostgres(int port, String password, Map<String, String> settings) {
+    LocalPostgres(Path parent, int port, String password, Map<String, String> settings) {
+        this.folder = Folders.temporary(parent, "rowcast-postgres");
+        this.data = folder.resolve("data");
         this.port = port;
         try {
             create(password, settings);

@@ -14,8 +14,9 @@ import org.junit.jupiter.api.io.TempDirFactory;
 public final class MemoryFolders implements TempDirFactory {
     private static final Path MEMORY = Path.of("/dev/shm");
     private static final long ROOM_BYTES = 8L << 30;
-    private static final Path PARENT =
-            isRoomy() && runsPrograms() ? MEMORY : Path.of(System.getProperty("java.io.tmpdir"));
+
+    /** The usual temporary folder where memory is short. */
+    static final Path PARENT = isRoomy() && runsPrograms() ? MEMORY : Folders.usual();
 
     private static boolean isRoomy() {
         // Unlike the folder's own figure, this one heeds a container's limit.

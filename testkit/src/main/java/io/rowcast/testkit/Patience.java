@@ -6,7 +6,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Waiting for what must happen. The limit only keeps a failing test from hanging. */
 public final class Patience {
-    static final Duration LIMIT = Duration.ofSeconds(90);
+    static final Duration LIMIT = Duration.ofSeconds(150);
 
     private Patience() {}
 

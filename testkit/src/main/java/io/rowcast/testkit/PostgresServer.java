@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -34,22 +35,26 @@ public final class PostgresServer implements AutoCloseable {
     private final PostgresHost host;
     private final Queue<Session> administrators = new ConcurrentLinkedQueue<>();
 
-    private PostgresServer(boolean docker, Map<String, String> settings) {
+    private PostgresServer(boolean docker, Path parent, Map<String, String> settings) {
         host = docker
                 ? new DockerPostgres(port, superuserPassword, settings)
-                : new LocalPostgres(port, superuserPassword, settings);
+                : new LocalPostgres(parent, port, superuserPassword, settings);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
     /** In a container where a Docker engine answers, unless {@code ROWCAST_TEST_SERVERS=local}; otherwise local. */
     public static PostgresServer start(Map<String, String> settings) {
+        return start(Folders.usual(), settings);
+    }
+
+    private static PostgresServer start(Path parent, Map<String, String> settings) {
         boolean local = "local".equals(System.getenv("ROWCAST_TEST_SERVERS"));
-        return new PostgresServer(!local && DockerPostgres.available(), settings);
+        return new PostgresServer(!local && DockerPostgres.available(), parent, settings);
     }
 
     /** From Debian's binaries, never in a container. */
     public static PostgresServer startLocal(Map<String, String> settings) {
-        return new PostgresServer(false, settings);
+        return new PostgresServer(false, Folders.usual(), settings);
     }
 
     /** One server for the whole JVM, fast rather than durable, and in an awkward zone. Never stop it. */
@@ -64,22 +69,29 @@ public final class PostgresServer implements AutoCloseable {
 
     /** Fast rather than durable, and in an awkward zone. A SCRAM login would cost more than most tests do. */
     public static PostgresServer startQuick(String walLevel) {
-        return start(Map.ofEntries(
-                entry("fsync", "off"),
-                entry("full_page_writes", "off"),
-                entry("password_encryption", "md5"),
-                entry("max_connections", "300"),
-                entry("timezone", "Asia/Kolkata"),
-                entry("wal_level", walLevel),
-                entry("max_replication_slots", "30")));
+        return startQuick(Folders.usual(), walLevel);
+    }
+
+    private static PostgresServer startQuick(Path parent, String walLevel) {
+        return start(
+                parent,
+                Map.ofEntries(
+                        entry("fsync", "off"),
+                        entry("full_page_writes", "off"),
+                        entry("password_encryption", "md5"),
+                        entry("max_connections", "300"),
+                        entry("timezone", "Asia/Kolkata"),
+                        entry("wal_level", walLevel),
+                        entry("max_wal_senders", "30"),
+                        entry("max_replication_slots", "30")));
     }
 
     private static final class Shared {
-        static final PostgresServer SERVER = startQuick("replica");
+        static final PostgresServer SERVER = startQuick(MemoryFolders.PARENT, "replica");
     }
 
     private static final class SharedWithLog {
-        static final PostgresServer SERVER = startQuick("logical");
+        static final PostgresServer SERVER = startQuick(MemoryFolders.PARENT, "logical");
     }
 
     /** Never the same twice, and below those that the system gives out, so it stays free while its server is down. */
