@@ -1,6 +1,7 @@
 package io.rowcast.router;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -19,9 +20,9 @@ record Likeness(String name, UnaryOperator<String> folding) {
     private static final Pattern PADDED =
             Pattern.compile(".*char.* collate (?!.*(nopad|0900))[a-z\\d]+_\\w+|.* collate rtrim");
 
-    static Likeness of(Column parent, Queries source) {
+    static Likeness of(TableName table, Column parent, Queries source) {
         String declared = parent.declared().toLowerCase(Locale.ROOT);
-        return source.equality(parent)
+        return source.equality(table, parent)
                 .map(weights -> new Likeness(declared.replaceFirst(".* collate ", ""), weights))
                 .orElseGet(() -> declared.endsWith(" collate nocase")
                         ? new Likeness("caseless", Likeness::withSmallAscii)

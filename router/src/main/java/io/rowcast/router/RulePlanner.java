@@ -240,7 +240,9 @@ final class RulePlanner {
                         && each.columns().containsAll(columns)
                         && each.parentColumns().containsAll(key));
         List<Likeness> likenesses = key.stream()
-                .map(name -> enforced && externalId == null ? Likeness.of(other.column(name), source) : Likeness.EXACT)
+                .map(name -> enforced && externalId == null
+                        ? Likeness.of(other.name(), other.column(name), source)
+                        : Likeness.EXACT)
                 .toList();
         List<String> folding = likenesses.stream().allMatch(Likeness.EXACT::equals)
                 ? List.of()

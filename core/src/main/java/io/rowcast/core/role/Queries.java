@@ -4,6 +4,7 @@ import io.rowcast.core.Column;
 import io.rowcast.core.NamedSql;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
+import io.rowcast.core.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,7 +39,7 @@ public interface Queries {
      * If only the database knows which of a column's texts are equal: what gives the same for those, and for no others. It
      * may ask the database, and is safe for several threads.
      */
-    default Optional<UnaryOperator<String>> equality(Column column) {
+    default Optional<UnaryOperator<String>> equality(TableName table, Column column) {
         return Optional.empty();
     }
 

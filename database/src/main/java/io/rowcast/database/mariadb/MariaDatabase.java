@@ -132,7 +132,7 @@ public final class MariaDatabase implements Database {
             }
 
             @Override
-            public Optional<UnaryOperator<String>> equality(Column column) {
+            public Optional<UnaryOperator<String>> equality(TableName table, Column column) {
                 return Collations.equality(server, column);
             }
         };

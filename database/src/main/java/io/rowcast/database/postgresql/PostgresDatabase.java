@@ -6,13 +6,11 @@ import io.rowcast.core.Column;
 import io.rowcast.core.Fence;
 import io.rowcast.core.NamedSql;
 import io.rowcast.core.Problem;
-import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.core.role.Snapshot;
-import io.rowcast.core.type.OpaqueType;
 import io.rowcast.database.CaptureMethod;
 import io.rowcast.database.Counter;
 import io.rowcast.database.Database;
@@ -147,20 +145,10 @@ public final class PostgresDatabase implements Database {
             }
 
             @Override
-            public Optional<UnaryOperator<String>> equality(Column column) {
-                return column.type() instanceof OpaqueType type && type.name().matches("(.*\\.)?citext")
-                        ? Optional.of(new TextWeights(PostgresDatabase.this::lowered))
-                        : Optional.empty();
+            public Optional<UnaryOperator<String>> equality(TableName table, Column column) {
+                return new Spellings(server).of(table, column).map(TextWeights::new);
             }
         };
-    }
-
-    private List<String> lowered(List<String> texts) {
-        return server.call(connection -> Sql.list(
-                connection,
-                "SELECT lower(one) FROM unnest(?::text[]) WITH ORDINALITY given (one, place) ORDER BY place",
-                row -> row.getString(1),
-                (Object) texts.toArray(String[]::new)));
     }
 
     @Override
