@@ -38,7 +38,10 @@ record EnumLabels(Map<Integer, Predicate<String>> columns) {
                                   WHERE t.oid::text IN (rngtypid::text, to_jsonb(r) ->> 'rngmultitypid')) END AS parts
             FROM pg_type t WHERE t.oid = ?::text::regtype""";
 
+    /** For a type with no enum in it. It is known by its identity. */
+    @SuppressWarnings("UnnecessaryLambda")
     private static final Predicate<String> ANY = text -> true;
+
     private static final String QUOTED = "\"(?<quoted>(?:[^\"\\\\]++|\\\\.|\"\")*+)\"";
 
     /** An element of an array, after any bounds. */
