@@ -33,7 +33,8 @@ class IndirectLookupTest extends Scenario {
 
     @Test
     void throughAFunctionAndViewsOfMaria() {
-        assertSeesEarlierWrites(add("copy", Engine.MARIADB), "SELECT label_of(:code)", """
+        assertSeesEarlierWrites(
+                add("copy", Engine.MARIADB), "WITH one AS (SELECT 1) SELECT label_of(:code) FROM one", """
                 CREATE FUNCTION label_of(wanted bigint) RETURNS text READS SQL DATA
                 RETURN (SELECT label FROM outer_view WHERE code = wanted)""");
     }
