@@ -56,7 +56,6 @@ public final class PgOutput implements Wal {
         settings.put("lsn.flush.mode", "connector");
         // The tapped stream rests by itself, and only while nobody waits for it.
         settings.put("poll.interval.ms", "1");
-        settings.put("statistics.metrics.enabled", "false");
         settings.put("skipped.operations", "none");
         settings.put("message.prefix.exclude.list", ".*");
         return settings;
