@@ -40,6 +40,8 @@ launch() {
   esac
   # With less inlining the optimising compiler takes a third of the time, which it would take from the work.
   set -- -XX:FreqInlineSize=50 -XX:MaxInlineLevel=5 -XX:InlineSmallCode=800 "$@"
+  # Its counters for jstat would wake an idle node 20 times a second.
+  set -- -XX:-UsePerfData "$@"
   [ ! -t 2 ] || set -- -Drowcast.terminal=true "$@"
   [ ! -f "$program/classes.jsa" ] || set -- "-XX:SharedArchiveFile=$program/classes.jsa" "$@"
 

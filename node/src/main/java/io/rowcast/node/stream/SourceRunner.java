@@ -47,6 +47,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
     /** A quiet source is drained this often all the same, since only a drain notices a break. */
     private static final Duration LONGEST_WITHOUT_DRAIN = Duration.ofSeconds(2);
 
+    private static final Duration LONGEST_DORMANT_WITHOUT_DRAIN = Duration.ofSeconds(5);
     private static final Duration LISTING_INTERVAL = Duration.ofSeconds(2);
 
     private final String link;
@@ -114,7 +115,9 @@ public final class SourceRunner implements Runnable, AutoCloseable {
                 Duration pause = pollAfter(Duration.ofNanos(System.nanoTime() - changedNanos));
                 try {
                     boolean awaited = barrier != progress.barrier() || progress.failure() != null;
-                    boolean due = awaited || System.nanoTime() - drainedNanos > LONGEST_WITHOUT_DRAIN.toNanos();
+                    boolean due = awaited
+                            || System.nanoTime() - drainedNanos
+                                    > longestWithoutDrain(pause).toNanos();
                     if (due || use(ChangeStream::hasChanges)) {
                         long before = journal().head();
                         long head = use(awaited ? ChangeStream::drain : ChangeStream::drainRoutinely);
@@ -151,6 +154,13 @@ public final class SourceRunner implements Runnable, AutoCloseable {
             return LULL_POLL;
         }
         return quiet.compareTo(DORMANT_AFTER) < 0 ? IDLE_POLL : DORMANT_POLL;
+    }
+
+    /** Only a drain finds a folder's files, so that is never put off. */
+    private Duration longestWithoutDrain(Duration poll) {
+        return poll.equals(DORMANT_POLL) && links.capture(link) != Capture.FILES
+                ? LONGEST_DORMANT_WITHOUT_DRAIN
+                : LONGEST_WITHOUT_DRAIN;
     }
 
     private void publish(Progress latest) {
