@@ -19,7 +19,7 @@ final class SliceReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(200);
 
     /** A fetch that waits this long costs an idle reader little, but would hold up the one that follows a seek. */
-    private static final Duration LONG_POLL = Duration.ofSeconds(1);
+    private static final Duration LONG_POLL = Duration.ofSeconds(2);
 
     /** A message may be many times as large once it is decompressed. */
     private static final int MOST_AT_ONCE = 8;

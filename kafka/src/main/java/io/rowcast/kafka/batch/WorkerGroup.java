@@ -20,7 +20,7 @@ public final class WorkerGroup {
 
     /** Both of a consumer's threads wake after each backoff, even with nothing to retry. */
     private static final Map<String, Object> DEFAULTS =
-            Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", 500, "retry.backoff.ms", 500);
+            Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", 1000, "retry.backoff.ms", 500);
 
     private final Cluster cluster;
     private final Set<String> claimed = ConcurrentHashMap.newKeySet();

@@ -40,6 +40,9 @@ public final class EventSource implements TopicSource {
 
     private static final Duration MARKER_POLL = Duration.ofMillis(40);
 
+    /** No message ends a pause, so this much may be added to its delay. */
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
+
     private final Cluster cluster;
     private final String pipe;
     private final Reading reading;
@@ -146,7 +149,7 @@ public final class EventSource implements TopicSource {
 
     @Override
     public void await(Duration longest) {
-        LockSupport.parkNanos(longest.toNanos() / 2);
+        LockSupport.parkNanos(Math.min(longest.toNanos() / 2, LONGEST_PAUSE.toNanos()));
     }
 
     /** Counts messages, among which are tombstones and the markers of transactions. */

@@ -27,7 +27,7 @@ final class Consuming implements Course {
     private static final Logger LOG = LoggerFactory.getLogger(Consuming.class);
     private static final Duration POLL = Duration.ofMillis(100);
 
-    private static final Duration DORMANT_POLL = Duration.ofSeconds(1);
+    private static final Duration DORMANT_POLL = Duration.ofSeconds(2);
     private static final Duration DORMANT_AFTER = Duration.ofSeconds(10);
     private static final Duration STANDSTILL = Duration.ofSeconds(5);
 
