@@ -55,7 +55,7 @@ public final class BatchWriter {
             whereRoom(() -> {
                 if (!dropped) {
                     file.write(this::writeEntry);
-                    coming.grew(parts);
+                    coming.grew(parts, counts.keySet());
                     if (parts == 1) {
                         journal.announceComing();
                     }

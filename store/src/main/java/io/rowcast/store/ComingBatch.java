@@ -1,5 +1,8 @@
 package io.rowcast.store;
 
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Collections;
 import io.rowcast.core.Change;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
@@ -17,6 +20,7 @@ public final class ComingBatch {
 
     private final Journal journal;
     private final long number;
+    private final Set<Long> tables = new HashSet<>();
     private int parts;
     private State state = State.OPEN;
 
@@ -35,8 +39,9 @@ public final class ComingBatch {
         return number;
     }
 
-    synchronized void grew(int stored) {
+    synchronized void grew(int stored, Set<Long> tablesSoFar) {
         parts = stored;
+        tables.addAll(tablesSoFar);
         notifyAll();
     }
 
@@ -44,7 +49,7 @@ public final class ComingBatch {
     synchronized void sealed(int stored) {
         if (state == State.OPEN) {
             state = State.SEALED;
-            grew(stored);
+            grew(stored, Set.of());
         }
     }
 
@@ -54,6 +59,11 @@ public final class ComingBatch {
             state = State.WITHDRAWN;
             notifyAll();
         }
+    }
+
+    /** Whether its entries so far hold a change to any of these tables. */
+    public synchronized boolean concerns(Set<Long> tableIds) {
+        return !Collections.disjoint(tables, tableIds);
     }
 
     synchronized boolean hasBegun() {

@@ -86,6 +86,8 @@ class JournalTest {
         assertThat(journal().comingAfter(0)).isEmpty();
         batch.add(ID, LARGE, 0);
         assertThat(journal().comingAfter(1)).isEmpty();
+        assertThat(journal().comingAfter(0).orElseThrow())
+                .matches(coming -> coming.concerns(Set.of(ID)) && !coming.concerns(Set.of(ID + 1)));
 
         List<Change> seen = new ArrayList<>();
         journal().comingAfter(0).orElseThrow().read(Map.of(ID, TABLE), change -> {

@@ -182,7 +182,7 @@ final class Delivery implements AutoCloseable {
     }
 
     private boolean mayFollow(ComingBatch batch) {
-        return target.undoesUnseen() && !plan.isUnordered() && batch.number() > missed;
+        return target.undoesUnseen() && !plan.isUnordered() && batch.number() > missed && batch.concerns(conveyor.tables().keySet());
     }
 
     /**
