@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * number and is not stored, which leaves the journal as if it had been written and dropped at once.
  */
 public final class BatchWriter {
+    /** The heap may have no room for a large row at the drain and another at the target. */
+    private static final int LARGEST_FOLLOWED_ENTRY = 4 << 20;
+
     private final SqlStore file;
     private final String link;
     private final long number;
@@ -52,6 +55,9 @@ public final class BatchWriter {
         counts.computeIfAbsent(tableId, id -> new long[1])[0]++;
         oldestMillis = Math.min(oldestMillis, epochMillis);
         if (payload.isFull()) {
+            if (payload.size() > LARGEST_FOLLOWED_ENTRY) {
+                coming.withdraw();
+            }
             whereRoom(() -> {
                 if (!dropped) {
                     file.write(this::writeEntry);

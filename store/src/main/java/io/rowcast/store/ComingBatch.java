@@ -1,13 +1,13 @@
 package io.rowcast.store;
 
-import java.util.Set;
-import java.util.HashSet;
-import java.util.Collections;
 import io.rowcast.core.Change;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -17,6 +17,7 @@ import java.util.function.Consumer;
  */
 public final class ComingBatch {
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     private final Journal journal;
     private final long number;
@@ -84,7 +85,7 @@ public final class ComingBatch {
         long patienceNanos = leastPatience.toNanos();
         for (int part = 0; ; part++) {
             long asked = System.nanoTime();
-            if (!awaitEntry(part, asked + patienceNanos)) {
+            if (!awaitEntry(part, asked + Math.min(patienceNanos, LONGEST_WAIT.toNanos()))) {
                 return;
             }
             long given = System.nanoTime();

@@ -110,6 +110,11 @@ class JournalTest {
         Map<String, Consumer<BatchWriter>> endings = Map.of(
                 "written over", batch -> seal(LARGE),
                 "abandoned", batch -> journal().withdrawUnsealed(),
+                "too large a row",
+                        batch -> {
+                            batch.add(ID, new Change.Insert(TABLE, Row.of("x".repeat(5_000_000))), 0);
+                            batch.seal("checkpoint", Map.of(), Map.of());
+                        },
                 "stalled", batch -> {},
                 "broken", batch -> batch.seal("checkpoint", Map.of(), Map.of(ID, "reason")),
                 "grown",

@@ -181,8 +181,15 @@ final class Delivery implements AutoCloseable {
         return coming.isPresent();
     }
 
+    /** A break or a growth may have been sealed since the caller looked, by a drain that took no number. */
     private boolean mayFollow(ComingBatch batch) {
-        return target.undoesUnseen() && !plan.isUnordered() && batch.number() > missed && batch.concerns(conveyor.tables().keySet());
+        return target.undoesUnseen()
+                && !plan.isUnordered()
+                && plan.legs().stream().noneMatch(leg -> exchange.merges(leg.destination()))
+                && batch.number() > missed
+                && batch.concerns(conveyor.tables().keySet())
+                && !isSuperseded()
+                && stream.source().firstBroken(tableIds).isEmpty();
     }
 
     /**
