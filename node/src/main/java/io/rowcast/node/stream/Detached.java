@@ -32,6 +32,7 @@ import io.rowcast.reconcile.Undo;
 import io.rowcast.store.RowFile;
 import io.rowcast.store.Runs;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -74,7 +75,8 @@ record Detached(StreamContext stream, StreamRun run) {
                         .map(leg -> modes.of(leg.source()).settings().operations())
                         .allMatch(operations -> operations.contains(ModeSettings.Operation.UPDATE)
                                 && operations.contains(ModeSettings.Operation.DELETE));
-        MaskCheck.requireCleared(stream, plan, session, replacesRows ? MaskCheck.Rewrite.ALL : MaskCheck.Rewrite.SOME);
+        MaskCheck.requireCleared(
+                stream, plan, Map.of(), session, replacesRows ? MaskCheck.Rewrite.ALL : MaskCheck.Rewrite.SOME);
         new ClearColumns(stream, plan).noteAll();
     }
 

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
+import io.rowcast.core.Position;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
+import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Words;
 import io.rowcast.core.Write;
@@ -64,15 +66,32 @@ final class MaskCheck implements AutoCloseable {
         }
     }
 
-    /** For rules that come into force with no load. It ends the session's transaction. */
-    static void requireCleared(StreamContext stream, StreamPlan plan, LinkSession session, Rewrite rewrite) {
+    /**
+     * For rules that come into force with no load. It ends the session's transaction.
+     *
+     * @param inForce the tables' rules as the target has them. Another worker may have brought the new ones in
+     */
+    static void requireCleared(
+            StreamContext stream,
+            StreamPlan plan,
+            Map<TableName, Position.Filled> inForce,
+            LinkSession session,
+            Rewrite rewrite) {
         if (session instanceof TargetSession database) {
             try (MaskCheck check = new MaskCheck(stream, plan, true, rewrite)) {
                 check.suspects
                         .keySet()
                         .removeIf(each -> plan.toCreate().stream()
                                 .anyMatch(missing -> missing.name().equals(each.name())));
-                check.requireNoRawValue(database::scan, "`rowcast resync` then gives any hash to");
+                check.suspects
+                        .keySet()
+                        .removeIf(each -> Objects.equals(
+                                inForce.get(each.name()), plan.filled().get(each.name())));
+                check.requireNoRawValue(
+                        database::scan,
+                        stream.planner().pipe(stream.id()).hasCuts()
+                                ? "`rowcast resync` then gives any hash to those that the source has"
+                                : "only later events then give them a hash");
             } finally {
                 session.rollback();
             }
@@ -126,7 +145,7 @@ final class MaskCheck implements AutoCloseable {
             return;
         }
         load.settle();
-        requireNoRawValue(load::scan, "the load then gives any hash to");
+        requireNoRawValue(load::scan, "the load then gives any hash to those that the source has");
     }
 
     private void requireNoRawValue(Function<Destination, RowReader.Scan> target, String refill) {
@@ -141,7 +160,7 @@ final class MaskCheck implements AutoCloseable {
                                     + stream.id().target() + " has " + Words.count(raw[at], "unmasked value")
                                     + " there that no load would replace",
                             "set the column to NULL or empty text in this stream's rows, or delete them, and " + refill
-                                    + " those that the source has; or put the old rules back"));
+                                    + "; or put the old rules back"));
                 }
             }
         });

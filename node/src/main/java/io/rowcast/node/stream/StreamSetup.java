@@ -90,7 +90,12 @@ final class StreamSetup {
                         stream.links().settings(id.target()).externalId());
         Position position = planned.position().orElseGet(this::firstPosition);
         if (stream.planner().pipe(id).load() == PipeSettings.Load.NONE) {
-            MaskCheck.requireCleared(stream, planned.plan(), session, MaskCheck.Rewrite.SOME);
+            MaskCheck.requireCleared(
+                    stream,
+                    planned.plan(),
+                    planned.position().map(Position::tables).orElse(Map.of()),
+                    session,
+                    MaskCheck.Rewrite.SOME);
         }
         Position next = withNewTables(planned.plan(), position);
         if (planned.plan().toCreate().isEmpty() && planned.position().equals(Optional.of(next))) {
