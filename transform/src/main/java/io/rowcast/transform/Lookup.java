@@ -7,6 +7,7 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.InvalidValueException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A rule's query, run for one source row unless a {@link Window} has lent it the answer. */
 final class Lookup {
+    private static final Duration REACH_INTERVAL = Duration.ofSeconds(2);
+
     private final RowQuery text;
     private final Supplier<Queries.Query> preparer;
     private final Queries target;
@@ -26,6 +29,8 @@ final class Lookup {
     private Optional<Queries.Query> query;
     private Map<Row, List<Row>> lent = Map.of();
     private boolean servesDeletes;
+    private Predicate<TableName> reach = table -> true;
+    private long reachDueNanos = System.nanoTime();
 
     /** A query at the target may read a table that is yet to be created, so its failure waits for {@link #check}. */
     Lookup(RowQuery text, Mapping mapping, TableTransform.Context context, Checks checks) {
@@ -67,8 +72,13 @@ final class Lookup {
         return text;
     }
 
+    /** The catalog is not asked for every batch, yet a view may be redefined. */
     Predicate<TableName> reach() {
-        return text.reach(target);
+        if (System.nanoTime() - reachDueNanos >= 0) {
+            reach = text.reach(target);
+            reachDueNanos = System.nanoTime() + REACH_INTERVAL.toNanos();
+        }
+        return reach;
     }
 
     int mostRows() {
