@@ -13,11 +13,14 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Finds the writes that new triggers have missed. Making a trigger waits for the table's writers, but on MariaDB not for a
  * prepared XA transaction whose session has gone. The server's list of those names no table, so when one lingers, the table
- * is searched for locked rows. The search keeps no lock, since it matches no row.
+ * is searched for locked rows. The search keeps no lock, since it matches no row and waits for none.
  */
 final class PreparedWrites {
     /** Most are committed sooner, and then the table need not be read. */
     private static final Duration USUAL_STAY = Duration.ofMillis(200);
+
+    private static final int SEARCHES = 5;
+    private static final int STATEMENT_TIMED_OUT = 1969;
 
     private PreparedWrites() {}
 
@@ -31,7 +34,7 @@ final class PreparedWrites {
         Connection connection = server.connect();
         try {
             if (anyRemains(connection, prepared)
-                    && hasLockedRow(connection, table)
+                    && staysLocked(connection, table)
                     && anyRemains(connection, prepared)) {
                 throw RowcastException.stopped(
                         server.subject() + ": a prepared XA transaction may have written to table " + table
@@ -51,15 +54,27 @@ final class PreparedWrites {
         return list(connection).stream().anyMatch(prepared::contains);
     }
 
-    private static boolean hasLockedRow(Connection connection, TableName table) throws SQLException {
+    /** The application's own locks come and go. */
+    private static boolean staysLocked(Connection connection, TableName table) throws SQLException {
+        for (int search = 0; search < SEARCHES; search++) {
+            if (!mayHaveLockedRow(connection, table)) {
+                return false;
+            }
+            LockSupport.parkNanos(USUAL_STAY.toNanos());
+        }
+        return true;
+    }
+
+    /** DDL on the table waits for the search, so it has a time limit. */
+    private static boolean mayHaveLockedRow(Connection connection, TableName table) throws SQLException {
         try {
             Sql.execute(
                     connection,
-                    "SELECT 1 FROM " + Sql.quote(table.name())
-                            + " USE INDEX () WHERE rand() < 0 LOCK IN SHARE MODE WAIT 1");
+                    "SET STATEMENT max_statement_time = 5 FOR SELECT 1 FROM " + Sql.quote(table.name())
+                            + " USE INDEX () WHERE rand() < 0 LOCK IN SHARE MODE NOWAIT");
             return false;
         } catch (SQLException failure) {
-            if (failure.getErrorCode() != MariaErrors.LOCK_TIMED_OUT) {
+            if (failure.getErrorCode() != MariaErrors.LOCK_TIMED_OUT && failure.getErrorCode() != STATEMENT_TIMED_OUT) {
                 throw failure;
             }
             return true;
