@@ -38,8 +38,10 @@ launch() {
     *-Xmx* | *HeapSize=* | *RAM*) ;;
     *) set -- -Xms64m "$@" ;;
   esac
-  # With less inlining the optimising compiler takes a third of the time, which it would take from the work.
-  set -- -XX:FreqInlineSize=50 -XX:MaxInlineLevel=5 -XX:InlineSmallCode=800 "$@"
+  # Started later and inlining less, the optimising compiler takes a quarter of the time, and leaves the cores to the work.
+  set -- -XX:FreqInlineSize=50 -XX:MaxInlineLevel=5 -XX:InlineSmallCode=800 \
+    -XX:Tier4InvocationThreshold=15000 -XX:Tier4MinInvocationThreshold=2000 \
+    -XX:Tier4CompileThreshold=40000 -XX:Tier4BackEdgeThreshold=200000 "$@"
   # Its counters for jstat would wake an idle node 20 times a second.
   set -- -XX:-UsePerfData "$@"
   [ ! -t 2 ] || set -- -Drowcast.terminal=true "$@"

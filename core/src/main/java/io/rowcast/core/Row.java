@@ -31,6 +31,9 @@ public final class Row {
     private final byte[] line;
     private final boolean partial;
 
+    /** Zero until it is asked for. Threads that race to set it set the same. */
+    private int hashCode;
+
     Row(byte[] line, boolean partial) {
         this.line = line;
         this.partial = partial;
@@ -225,7 +228,12 @@ public final class Row {
 
     @Override
     public int hashCode() {
-        return Long.hashCode(hash(0));
+        int known = hashCode;
+        if (known == 0) {
+            known = Long.hashCode(hash(0));
+            hashCode = known;
+        }
+        return known;
     }
 
     @Override

@@ -126,7 +126,7 @@ public final class InitialLoad {
                     copy(write, existing, load);
                     if (saving && unsavedBytes >= saveBytes) {
                         save(load);
-                        saveBytes = Math.min(2 * saveBytes, MOST_SAVE_BYTES);
+                        saveBytes = Math.min(4 * saveBytes, MOST_SAVE_BYTES);
                     }
                 });
             });

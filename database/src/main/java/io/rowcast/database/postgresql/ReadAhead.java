@@ -16,7 +16,7 @@ final class ReadAhead implements RowReader.Scan {
     private static final long FIRST_BYTES = 1 << 20;
     /** Shared by all the scans that are reading ahead. */
     private static final long MOST_BYTES =
-            Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 24);
+            Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 24);
 
     private static final AtomicInteger AHEAD = new AtomicInteger();
 
@@ -24,6 +24,7 @@ final class ReadAhead implements RowReader.Scan {
     private final Queue<Row> rows = new ArrayDeque<>();
     private @Nullable Background<Stretch> coming;
     private volatile boolean closed;
+    private long lastBytes = FIRST_BYTES;
     private boolean counted;
     private boolean ended;
 
@@ -46,7 +47,9 @@ final class ReadAhead implements RowReader.Scan {
     }
 
     private Background<Stretch> readLater() {
-        long bytes = MOST_BYTES / (counted ? AHEAD.get() : AHEAD.incrementAndGet());
+        // A stretch is handed over whole, so a long one too soon would keep the reader waiting.
+        long bytes = Math.min(2 * lastBytes, MOST_BYTES / (counted ? AHEAD.get() : AHEAD.incrementAndGet()));
+        lastBytes = Math.max(1, bytes);
         counted = true;
         return new Background<>("read ahead", () -> read(bytes));
     }
