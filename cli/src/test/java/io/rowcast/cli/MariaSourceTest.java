@@ -230,6 +230,26 @@ class MariaSourceTest extends Scenario {
     }
 
     @Test
+    void purgeOfManyRowsWaitsForNoOpenTransactionBesideThem() {
+        create(PLAIN_TABLE);
+        load();
+        try (Session before = source().open();
+                Session after = source().open()) {
+            before.execute("START TRANSACTION", "INSERT INTO t VALUES (-1, 'before')");
+            source().execute("INSERT INTO t SELECT g, 'v' FROM " + source().series(100));
+            after.execute("START TRANSACTION", "INSERT INTO t VALUES (-2, 'after')");
+
+            drain();
+
+            assertThat(source().count("rowcast_change WHERE id > 1")).isZero();
+            before.execute("COMMIT");
+            after.execute("COMMIT");
+        }
+        drain();
+        assertThat(target().count("t")).isEqualTo(102);
+    }
+
+    @Test
     void cascadesAreDerivedForStatementsOnSeveralTablesAndInSessionsWithLimits() {
         create(
                 "CREATE TABLE p (id integer PRIMARY KEY)",

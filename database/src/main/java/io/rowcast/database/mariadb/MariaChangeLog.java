@@ -8,7 +8,6 @@ import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Json;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,7 +22,6 @@ import java.util.stream.Stream;
  * read on another, since a connection that holds any lock does not wait for a table under DDL, but leaves it out.
  */
 final class MariaChangeLog implements ChangeLog {
-    private static final int DELETES_AT_ONCE = 5000;
 
     /** After a drain that checks every table, routine ones do not for so many times as long as it took to open. */
     private static final int THOROUGH_PAUSES = 20;
@@ -181,7 +179,6 @@ final class MariaChangeLog implements ChangeLog {
         }
     }
 
-    /** A delete of a range or a list would lock the gaps and rows where the application is inserting. */
     @Override
     public void purge(String checkpoint, boolean thorough) {
         Checkpoint drained = Checkpoint.parse(checkpoint);
@@ -205,19 +202,8 @@ final class MariaChangeLog implements ChangeLog {
 
     private void delete(List<Long> ranges) throws SQLException {
         connection.setAutoCommit(false);
-        try (PreparedStatement statement = connection.prepareStatement("DELETE FROM rowcast_change WHERE id = ?")) {
-            long count = 0;
-            for (int i = 0; i < ranges.size(); i += 2) {
-                for (long id = ranges.get(i); id <= ranges.get(i + 1); id++) {
-                    statement.setLong(1, id);
-                    statement.addBatch();
-                    if (++count % DELETES_AT_ONCE == 0) {
-                        statement.executeBatch();
-                        connection.commit();
-                    }
-                }
-            }
-            statement.executeBatch();
+        try {
+            Purge.delete(connection, ranges);
         } finally {
             connection.setAutoCommit(true);
         }
