@@ -99,7 +99,9 @@ final class Rig implements AutoCloseable {
 
     /** The time of a {@code run --once} less an idle one's. At a tiny scale, noise can outweigh the work. */
     double timeBeyond(double idle, Rowcast rowcast) {
-        return Math.max(time(rowcast::runOnce) - idle, 0.001);
+        double whole = time(rowcast::runOnce);
+        System.err.printf(Locale.ROOT, "    %.2f s, less %.2f s when idle%n", whole, idle);
+        return Math.max(whole - idle, 0.001);
     }
 
     /** Runs each once in every run, in an order that rotates so that none is always first. */

@@ -32,7 +32,7 @@ final class PostgresChangeLog implements ChangeLog {
     private final Map<String, TableShape> parsedMarks = new WeakHashMap<>();
 
     private @Nullable Checkpoint purged;
-    private long purgedAtNanos = System.nanoTime();
+    private long purgedAtNanos = System.nanoTime() - PURGE_INTERVAL.toNanos();
     private @Nullable Quiet quiet;
 
     /** A stretch with no changes. Remembering it spares each look the rows of transactions that rolled back. */
