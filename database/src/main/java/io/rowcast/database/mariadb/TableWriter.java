@@ -73,9 +73,8 @@ final class TableWriter {
         List<Row> befores = updates.stream().map(Write.Update::before).toList();
         int[] found = count(befores);
         // The server must put rows aside before it changes a column that it finds them by.
-        boolean moves = updates.stream()
-                .anyMatch(update ->
-                        !destination.identityOf(update.before()).equals(destination.identityOf(update.after())));
+        boolean moves =
+                updates.stream().anyMatch(update -> !destination.haveSameIdentity(update.before(), update.after()));
         int[] all = setIn(updates.get(0).after());
         int[] others = IntStream.of(all)
                 .filter(at -> IntStream.of(identity).noneMatch(part -> part == at))

@@ -214,9 +214,8 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     }
 
     private static boolean keepsItsRow(Write write) {
-        Destination destination = write.destination();
         return write instanceof Write.Update update
-                && destination.identityOf(update.before()).equals(destination.identityOf(update.after()));
+                && write.destination().haveSameIdentity(update.before(), update.after());
     }
 
     private Optional<Holdback> refusalOf(List<Write> writes) {
