@@ -9,18 +9,13 @@ import io.rowcast.core.Write;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,15 +35,34 @@ final class Fold {
     private final Destination destination;
     private final Topology.Node node;
     private final @Nullable Sums sums;
-    private final List<@Nullable Write> net = new ArrayList<>();
+    private final List<Place> net = new ArrayList<>();
 
     /** The place in the net writes of the row that now has each identity. */
-    private final Map<Row, Integer> places = new HashMap<>();
+    private final Map<Row, Place> places = new HashMap<>();
 
     /** Without a key, the further places of rows that have the same identity. */
-    private final Map<Row, Deque<Integer>> twins = new HashMap<>();
+    private final Map<Row, Deque<Place>> twins = new HashMap<>();
 
     private final Set<Row> families = new HashSet<>();
+
+    /** One of the net writes. */
+    private static final class Place {
+        private static final byte[] NO_KEY = {};
+
+        private final byte[] key;
+
+        /** Null while its row has come and gone. */
+        private @Nullable Write write;
+
+        Place(byte[] key, Write write) {
+            this.key = key;
+            this.write = write;
+        }
+
+        Write held() {
+            return requireNonNull(write);
+        }
+    }
 
     private Fold(Destination destination, Topology.Node node) {
         this.destination = destination;
@@ -56,59 +70,13 @@ final class Fold {
         this.sums = Sums.isAdditive(destination) ? new Sums(destination) : null;
     }
 
-    /**
-     * The net writes of any tables, in runs that can share a statement; or empty if only the given order is safe. Parents
-     * are written before their children, and deleted after them.
-     */
-    static Optional<List<List<Write>>> intoRuns(List<Write> writes, Topology topology) {
-        List<List<Write>> runs = new ArrayList<>();
-        for (List<Write> table : split(writes, Write::destination)) {
-            Destination destination = table.get(0).destination();
-            Optional<List<Write>> net = of(destination, topology.of(destination), table);
-            if (net.isEmpty()) {
-                return Optional.empty();
-            }
-            runs.addAll(split(net.get(), Writes.Shape::of));
-        }
-        runs.replaceAll(Fold::inKeyOrder);
-        runs.sort(Comparator.comparingInt(run -> turn(run.get(0), topology)));
-        return Optional.of(runs);
-    }
-
-    /** Neighbours mostly belong together, which spares looking each one up. */
-    private static Collection<List<Write>> split(List<Write> writes, Function<Write, Object> kindOf) {
-        Map<Object, List<Write>> kinds = new LinkedHashMap<>();
-        Object lastKind = null;
-        List<Write> last = List.of();
-        for (Write write : writes) {
-            Object kind = kindOf.apply(write);
-            if (!kind.equals(lastKind)) {
-                lastKind = kind;
-                last = kinds.computeIfAbsent(kind, unused -> new ArrayList<>());
-            }
-            last.add(write);
-        }
-        return kinds.values();
-    }
-
-    private static int turn(Write write, Topology topology) {
-        int rank = topology.of(write.destination()).rank();
-        if (Writes.takesFamily(write)) {
-            return -1 - rank;
-        } else if (write instanceof Write.Delete || write instanceof Write.Release) {
-            return Integer.MAX_VALUE - rank;
-        } else if (Sums.takesAway(write)) {
-            return 3 * rank;
-        }
-        return 3 * rank + (write instanceof Write.Insert || write instanceof Write.Upsert ? 1 : 2);
-    }
-
-    static Optional<List<Write>> of(Destination destination, Topology.Node node, List<Write> writes) {
+    /** The net writes, in runs that can each share a statement; or empty if only the given order is safe. */
+    static Optional<List<List<Write>>> intoRuns(Destination destination, Topology.Node node, List<Write> writes) {
         if (node.triggered()) {
             return Optional.empty();
         }
         if (writes.stream().allMatch(Write.Insert.class::isInstance)) {
-            return Optional.of(writes);
+            return Optional.of(List.copyOf(Writes.split(writes, Writes.Shape::of)));
         }
         Fold fold = new Fold(destination, node);
         List<int[]> cascading = fold.cascadingColumns();
@@ -120,21 +88,18 @@ final class Fold {
                 return Optional.empty();
             }
         }
-        return Optional.of(fold.net.stream().filter(Objects::nonNull).toList());
+        fold.net.removeIf(place -> place.write == null);
+        return Optional.of(Writes.split(fold.net, place -> Writes.Shape.of(place.held())).stream()
+                .map(fold::intoRun)
+                .toList());
     }
 
     /** Many updates are quicker in the order of their keys, since neighbours then share their pages. */
-    private static List<Write> inKeyOrder(List<Write> run) {
-        Destination destination = run.get(0).destination();
-        if (run.size() < WORTH_SORTING || !(run.get(0) instanceof Write.Update) || !destination.isKeyed()) {
-            return run;
+    private List<Write> intoRun(List<Place> run) {
+        if (run.size() >= WORTH_SORTING && run.get(0).write instanceof Write.Update && destination.isKeyed()) {
+            run.sort((one, other) -> Arrays.compareUnsigned(one.key, other.key));
         }
-        return run.stream()
-                .map(write ->
-                        Map.entry(destination.identityOf(Writes.found(write)).line(), write))
-                .sorted(Map.Entry.comparingByKey(Arrays::compareUnsigned))
-                .map(Map.Entry::getValue)
-                .toList();
+        return run.stream().map(Place::held).toList();
     }
 
     /** The columns other than the key whose change the target passes on to other rows. */
@@ -154,25 +119,26 @@ final class Fold {
         if (!destination.traits().multiplied().isEmpty()) {
             boolean untouched = families.add(destination.familyOf(Writes.found(write)));
             if (Writes.takesFamily(write)) {
-                return untouched && !node.cascades() && net.add(write);
+                return untouched && !node.cascades() && net.add(new Place(Place.NO_KEY, write));
             }
         }
         Row key = destination.identityOf(Writes.found(write));
         if (write instanceof Write.Update update && !destination.haveSameIdentity(update.before(), update.after())) {
             return false;
         }
-        Integer place = places.putIfAbsent(key, net.size());
+        Place fresh = new Place(key.line(), write);
+        Place place = places.putIfAbsent(key, fresh);
         if (place == null) {
-            return net.add(write);
+            return net.add(fresh);
         }
-        Write earlier = net.get(place);
+        Write earlier = place.write;
         if (earlier == null) {
-            net.set(place, write);
+            place.write = write;
             return true;
         }
         if (runsAfter(write, earlier)) {
-            places.put(key, net.size());
-            return net.add(write);
+            places.put(key, fresh);
+            return net.add(fresh);
         }
         if (earlier instanceof Write.Release || earlier instanceof Write.Mark) {
             return mergeIntoMark(place, earlier, write);
@@ -188,15 +154,15 @@ final class Fold {
     }
 
     /** A mark or a release leaves a row that may not be there, so what follows cannot simply be laid over it. */
-    private boolean mergeIntoMark(int place, Write earlier, Write later) {
+    private boolean mergeIntoMark(Place place, Write earlier, Write later) {
         if (earlier instanceof Write.Release) {
             if (!(later instanceof Write.Release release) || occupies(release.after())) {
                 return false;
             }
-            net.set(place, new Write.Release(destination, overlay(earlier, later)));
+            place.write = new Write.Release(destination, overlay(earlier, later));
             return true;
         } else if (later instanceof Write.Mark) {
-            net.set(place, new Write.Mark(destination, overlay(earlier, later)));
+            place.write = new Write.Mark(destination, overlay(earlier, later));
             return true;
         }
         return merge(place, earlier, later);
@@ -222,11 +188,11 @@ final class Fold {
         if (write instanceof Write.Release || Writes.takesFamily(write)) {
             return false;
         }
-        Integer place = write instanceof Write.Insert ? null : takeRow(destination.identityOf(Writes.found(write)));
+        Place place = write instanceof Write.Insert ? null : takeRow(destination.identityOf(Writes.found(write)));
         if (place == null) {
-            place = net.size();
-            net.add(write);
-        } else if (!merge(place, requireNonNull(net.get(place)), write)) {
+            place = new Place(Place.NO_KEY, write);
+            net.add(place);
+        } else if (!merge(place, place.held(), write)) {
             return false;
         }
         if (!(write instanceof Write.Delete)) {
@@ -236,12 +202,12 @@ final class Fold {
         return true;
     }
 
-    private @Nullable Integer takeRow(Row image) {
-        Deque<Integer> rows = twins.get(image);
+    private @Nullable Place takeRow(Row image) {
+        Deque<Place> rows = twins.get(image);
         return rows == null ? null : rows.poll();
     }
 
-    private boolean merge(int place, Write earlier, Write later) {
+    private boolean merge(Place place, Write earlier, Write later) {
         if (earlier instanceof Write.Delete delete) {
             if (!(later instanceof Write.Insert || later instanceof Write.Upsert)
                     || Writes.written(later).isPartial()
@@ -250,13 +216,11 @@ final class Fold {
                     || destination.hasTargetOnlyColumns()) {
                 return false;
             }
-            net.set(place, new Write.Update(destination, delete.before(), Writes.written(later)));
+            place.write = new Write.Update(destination, delete.before(), Writes.written(later));
             return true;
         }
         if (later instanceof Write.Delete) {
-            net.set(
-                    place,
-                    earlier instanceof Write.Insert ? null : new Write.Delete(destination, Writes.found(earlier)));
+            place.write = earlier instanceof Write.Insert ? null : new Write.Delete(destination, Writes.found(earlier));
             return true;
         }
         if (later instanceof Write.Insert || earlier instanceof Write.Mark) {
@@ -264,14 +228,12 @@ final class Fold {
         }
         Row merged = overlay(earlier, later);
         if (earlier instanceof Write.Update update) {
-            net.set(place, new Write.Update(destination, update.before(), merged));
+            place.write = new Write.Update(destination, update.before(), merged);
             return !(later instanceof Write.Upsert);
         }
-        net.set(
-                place,
-                earlier instanceof Write.Insert
-                        ? new Write.Insert(destination, merged)
-                        : new Write.Upsert(destination, merged));
+        place.write = earlier instanceof Write.Insert
+                ? new Write.Insert(destination, merged)
+                : new Write.Upsert(destination, merged);
         return true;
     }
 }

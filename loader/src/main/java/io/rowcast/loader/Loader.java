@@ -10,28 +10,20 @@ import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Applies any number of writes inside the session's transaction, a chunk at a time. For each group of tables tied by
- * foreign keys it tries the chunk folded, and otherwise in order.
+ * foreign keys it tries the chunk folded, and otherwise in order, where some writes may wait for {@link Retries}.
  */
 final class Loader implements Consumer<Write>, AutoCloseable {
-    /** So few waiting writes are worth trying again each time that someone wants to read. */
-    private static final int FEW_WAITING = 64;
-
-    private static final int STAND_INS_TOGETHER = 10_000;
-
     private final TargetSession session;
     private final Topology topology;
     private final Statements statements;
@@ -39,6 +31,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     private final Rejections rejections;
     private final DeferredChecks deferred;
     private final Overlap overlap;
+    private final Retries retries;
     private final @Nullable CascadeGuard guard;
     private final Set<Write.Truncate> toEmpty = new LinkedHashSet<>();
     private List<Write> chunk = new ArrayList<>();
@@ -52,10 +45,6 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     private boolean everMarked;
     private long chunkWeight;
     private boolean emptyingRefused;
-    private boolean thorough;
-    private boolean loading;
-    private long givenSinceRetry;
-    private Postponed postponed;
 
     /** A load or a repair has no {@code guard}, since it writes nothing to a row that a cascade has put right. */
     Loader(
@@ -73,12 +62,11 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         this.statements = new Statements(stream, session, guard);
         this.limits = limits;
         this.overlap = new Overlap(limits);
-        this.postponed = new Postponed(topology, limits.scratch());
+        this.retries = new Retries(session, statements, topology, limits, rejections, this::add, this::flush);
     }
 
-    /** A load has no key changes: one comes as an insert and a delete, which may each wait for the other. */
     void expectLoad() {
-        loading = true;
+        retries.expectLoad();
     }
 
     @Override
@@ -100,10 +88,10 @@ final class Loader implements Consumer<Write>, AutoCloseable {
                 throw rejections.stop("the soft truncate of table " + all.destination(), cause);
             });
         } else {
-            givenSinceRetry++;
+            retries.countNewWrite();
             deferred.note(write);
             add(write);
-            if (overlap.wants(chunkWeight) && postponed.count() == 0 && givingWay.isEmpty() && toEmpty.isEmpty()) {
+            if (overlap.wants(chunkWeight) && retries.isEmpty() && givingWay.isEmpty() && toEmpty.isEmpty()) {
                 handOver();
             }
         }
@@ -111,20 +99,25 @@ final class Loader implements Consumer<Write>, AutoCloseable {
 
     /** The chunk is folded before the last one is awaited, so that the target waits for neither. */
     private void handOver() {
-        Optional<List<List<Write>>> runs = Fold.intoRuns(chunk, topology);
-        if (runs.isEmpty()) {
-            flush();
-        } else if (freeSession()) {
-            overlap.start(takeChunk(), () -> attempt(runs.get()));
+        List<Folded> groups =
+                byGroup(chunk).stream().map(group -> Folded.of(group, topology)).toList();
+        if (!freeSession()) {
+            return;
+        }
+        takeChunk();
+        if (groups.stream().allMatch(Folded::isSafe)) {
+            overlap.start(groups, this::attempt);
+        } else {
+            groups.forEach(this::apply);
         }
     }
 
     /** Waits for the chunk that was handed over. If the target refused it, it is applied here after all, and this is false. */
     boolean freeSession() {
-        List<Write> refused = overlap.await();
+        List<Folded> refused = overlap.await();
         if (!refused.isEmpty()) {
             List<Write> later = takeChunk();
-            apply(refused);
+            refused.forEach(this::apply);
             later.forEach(this::add);
         }
         return refused.isEmpty();
@@ -153,7 +146,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
             flush();
             later.forEach(this::add);
         }
-        if (everMarked && postponed.blocks(new Write.Delete(destination, where))) {
+        if (everMarked && retries.blocksAny(List.of(new Write.Delete(destination, where)))) {
             return false;
         }
         givingWay.add(truncate);
@@ -195,24 +188,16 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     /** Applies what it can of the writes given so far, and tells whether that was all of them. */
     boolean catchUp() {
         flush();
-        return postponed.count() == 0 && toEmpty.isEmpty();
+        return retries.isEmpty() && toEmpty.isEmpty();
     }
 
-    /** As {@link #catchUp}, but it also tries what waits, as often as keeps the work in step with the writes given. */
+    /** As {@link #catchUp}, but now and then it also tries what waits. */
     void showWrites() {
         if (!toEmpty.isEmpty()) {
             empty(false);
         }
         flush();
-        if (givenSinceRetry > 0 && postponed.count() <= Math.max(FEW_WAITING, givenSinceRetry)) {
-            givenSinceRetry = 0;
-            for (long before = Long.MAX_VALUE; postponed.count() > 0 && postponed.count() < before; ) {
-                before = round(waiting -> {
-                    waiting.forEach(this::add);
-                    return waiting.count();
-                });
-            }
-        }
+        retries.tryIfDue();
     }
 
     /** Commits, or gives the reason why a deferred constraint does not let it; the transaction then stays open. */
@@ -285,7 +270,13 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         freeSession();
         clearWay(givingWay);
         givingWay.clear();
-        apply(takeChunk());
+        for (List<Write> group : byGroup(takeChunk())) {
+            if (retries.blocksAny(group)) {
+                retries.applyInOrder(group);
+            } else {
+                apply(Folded.of(group, topology));
+            }
+        }
     }
 
     private List<Write> takeChunk() {
@@ -296,114 +287,34 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         return taken;
     }
 
-    private void apply(List<Write> writes) {
-        Map<Integer, List<Write>> groups = new LinkedHashMap<>();
-        writes.forEach(
-                write -> groups.computeIfAbsent(topology.of(write.destination()).group(), group -> new ArrayList<>())
-                        .add(write));
-        groups.forEach((group, members) -> {
-            boolean blocked = postponed.holdsAnyOf(group) && members.stream().anyMatch(postponed::blocks);
-            if (blocked || !Fold.intoRuns(members, topology).map(this::attempt).orElse(false)) {
-                applyInOrder(members);
-            }
-        });
+    private Collection<List<Write>> byGroup(List<Write> writes) {
+        return Writes.split(writes, write -> topology.of(write.destination()).group());
     }
 
-    private boolean attempt(List<List<Write>> runs) {
-        return statements.attempt(() -> runs.forEach(statements::run)).isEmpty();
+    private void apply(Folded group) {
+        if (!group.isSafe() || !attempt(List.of(group))) {
+            retries.applyInOrder(group.writes());
+        }
     }
 
-    private void applyInOrder(List<Write> writes) {
-        new OrderedPath(statements, topology, postponed, rejections, thorough).apply(writes);
+    /** False if the target refused any of it, and has undone it all. */
+    private boolean attempt(List<Folded> groups) {
+        return statements
+                .attempt(
+                        () -> groups.forEach(group -> group.runs().orElseThrow().forEach(statements::run)))
+                .isEmpty();
     }
 
-    /** Tries the postponed writes again for as long as that helps, then the last resorts, then rejects the rest. */
     private void applyRows() {
         flush();
-        Set<Resort> unused = EnumSet.allOf(Resort.class);
-        long before = Long.MAX_VALUE;
-        while (postponed.count() > 0) {
-            long bound = before;
-            before = round(waiting -> retry(waiting, bound, unused));
-        }
-        thorough = false;
-    }
-
-    /** Hands over the writes that wait, to be given again. */
-    private long round(ToLongFunction<Postponed> retry) {
-        try (Postponed waiting = postponed) {
-            postponed = new Postponed(topology, limits.scratch());
-            long result = retry.applyAsLong(waiting);
-            flush();
-            return result;
-        }
-    }
-
-    /** Each is used at most once, so that the retrying ends. */
-    private enum Resort {
-        PARK,
-        PAIR,
-        JOIN,
-        NET
-    }
-
-    /**
-     * Runs one round, given how many writes waited before the last.
-     *
-     * @return the count that the next round must be below, if this one is to have helped
-     */
-    private long retry(Postponed waiting, long before, Set<Resort> unused) {
-        Postponed.Refusal refusal = waiting.firstRefusal().orElse(null);
-        boolean slow = waiting.count() > before / 2;
-        if (slow && waiting.waitsForUniqueValue() && unused.remove(Resort.PARK)) {
-            park(waiting);
-            waiting.forEach(this::add);
-        } else if (refusal == null || waiting.count() < before) {
-            waiting.forEach(this::add);
-        } else if (loading && unused.remove(Resort.PAIR)) {
-            Untangling.pair(waiting, session, rejections, this::add);
-            return Long.MAX_VALUE;
-        } else if (unused.remove(Resort.JOIN)) {
-            JointUpdates joint = new JointUpdates(statements, postponed, this::applyInOrder, limits.chunkBytes());
-            waiting.forEach(joint);
-            joint.finish();
-        } else if (unused.remove(Resort.NET)) {
-            Untangling.net(waiting, rejections, this::add);
-            return Long.MAX_VALUE;
-        } else if (!thorough) {
-            // Most listeners stop at the first, so only after it is each of the others tried by itself.
-            rejections.reject(refusal.write(), refusal.cause());
-            thorough = true;
-            waiting.forEach(this::add);
-            return waiting.count() - 1;
-        } else {
-            waiting.forEachRefusal(each -> rejections.reject(each.write(), each.cause()));
-        }
-        return waiting.count();
-    }
-
-    /** A stand-in that the target refuses is dropped: the operator needs to hear of the write that it was to help. */
-    private void park(Postponed waiting) {
-        try (Postponed dropped = new Postponed(topology, limits.scratch());
-                Rejections unheard = rejections.unheard()) {
-            OrderedPath path = new OrderedPath(statements, topology, dropped, unheard, false);
-            List<Write> standIns = new ArrayList<>();
-            Untangling.park(waiting, topology, loading, standIn -> {
-                standIns.add(standIn);
-                if (standIns.size() == STAND_INS_TOGETHER) {
-                    path.apply(standIns);
-                    standIns.clear();
-                }
-            });
-            path.apply(standIns);
-        }
+        retries.exhaust();
     }
 
     @Override
     public void close() {
         overlap.close();
         try (deferred) {
-            postponed.close();
+            retries.close();
         }
     }
 }

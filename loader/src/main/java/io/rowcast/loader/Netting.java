@@ -86,7 +86,7 @@ final class Netting implements Consumer<Write>, AutoCloseable {
             writes.append(write, List.of());
             writingDepths.set(depth(destination));
         } else if (write instanceof Write.Update update
-                && !destination.identityOf(update.before()).equals(destination.identityOf(update.after()))) {
+                && !destination.haveSameIdentity(update.before(), update.after())) {
             move(update);
         } else {
             add(write);

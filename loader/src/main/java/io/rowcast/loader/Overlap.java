@@ -1,9 +1,8 @@
 package io.rowcast.loader;
 
 import io.rowcast.core.Background;
-import io.rowcast.core.Write;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,7 @@ final class Overlap implements AutoCloseable {
     private final long mostBytes;
     private long wantedBytes;
     private boolean enabled;
-    private @Nullable Background<List<Write>> underWay;
+    private @Nullable Background<List<Folded>> underWay;
 
     Overlap(Limits limits) {
         // Two chunks share the heap that one would have.
@@ -32,16 +31,16 @@ final class Overlap implements AutoCloseable {
     }
 
     /** Starts an attempt, which is false if the target refused the chunk and has undone it. */
-    void start(List<Write> chunk, BooleanSupplier attempt) {
+    void start(List<Folded> chunk, Predicate<List<Folded>> attempt) {
         wantedBytes = Math.min(2 * wantedBytes, mostBytes);
-        underWay = new Background<>("apply", () -> attempt.getAsBoolean() ? List.of() : chunk);
+        underWay = new Background<>("apply", () -> attempt.test(chunk) ? List.of() : chunk);
     }
 
-    /** Frees the session, and gives the writes that are still to be applied because they were refused. */
-    List<Write> await() {
-        Background<List<Write>> awaited = underWay;
+    /** Frees the session, and gives what is still to be applied because it was refused. */
+    List<Folded> await() {
+        Background<List<Folded>> awaited = underWay;
         underWay = null;
-        List<Write> refused = awaited == null ? List.of() : awaited.await();
+        List<Folded> refused = awaited == null ? List.of() : awaited.await();
         enabled &= refused.isEmpty();
         return refused;
     }

@@ -7,7 +7,13 @@ import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Write;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the writes to single rows, or to single families, have in common. */
@@ -33,6 +39,22 @@ final class Writes {
                     write.getClass(),
                     whole ? NONE_UNSET : written(write).unset());
         }
+    }
+
+    /** Sorts items by kind, keeping their order. Neighbours mostly belong together, which spares looking each one up. */
+    static <T> Collection<List<T>> split(List<T> items, Function<T, Object> kindOf) {
+        Map<Object, List<T>> kinds = new LinkedHashMap<>();
+        Object lastKind = null;
+        List<T> last = List.of();
+        for (T item : items) {
+            Object kind = kindOf.apply(item);
+            if (!kind.equals(lastKind)) {
+                lastKind = kind;
+                last = kinds.computeIfAbsent(kind, unused -> new ArrayList<>());
+            }
+            last.add(item);
+        }
+        return kinds.values();
     }
 
     /** Whether it deletes or marks all the rows made from one source row. */

@@ -11,10 +11,14 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
 import io.rowcast.core.type.TextType;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -67,7 +71,8 @@ class FoldTest {
     }
 
     private Optional<List<Write>> fold(Topology.Node node, Write... writes) {
-        return Fold.of(table, node, List.of(writes));
+        return Fold.intoRuns(table, node, List.of(writes))
+                .map(runs -> runs.stream().flatMap(List::stream).toList());
     }
 
     @Test
@@ -93,6 +98,17 @@ class FoldTest {
         assertThat(fold(ALONE, update("1a", "2a"))).isEmpty();
         assertThat(fold(cascadingFrom("code"), update("1a", "1b"))).isEmpty();
         assertThat(fold(cascadingFrom("id"), update("1a", "1b"))).contains(List.of(update("1a", "1b")));
+    }
+
+    @Test
+    void manyUpdatesGoInTheOrderOfTheirKeys() {
+        List<Write> sorted = IntStream.range(1000, 2000)
+                .<Write>mapToObj(id -> new Write.Update(table, Row.of("" + id, "a"), Row.of("" + id, "b")))
+                .toList();
+        List<Write> shuffled = new ArrayList<>(sorted);
+        Collections.shuffle(shuffled, new Random(1));
+
+        assertThat(fold(ALONE, shuffled.toArray(Write[]::new))).contains(sorted);
     }
 
     @Test
