@@ -16,9 +16,10 @@ import java.util.function.LongConsumer;
  * wrote was there at the start. From that state the changes are played in recorded order; one whose old image is absent,
  * or whose new key is taken, waits until another change puts that right.
  *
- * <p>When a key's changes cancel out, its start is unknown: "delete, insert" may have been just that, or an insert that
- * a trigger undid. The recorded order is trusted unless the depths cast doubt on it, and then they all wait. Whatever
- * waits to the end, as rows that swap their keys also do, is <em>stuck</em>, and only its net effect is replayed.
+ * <p>When a key's changes cancel out, they do not show its start: "delete, insert" may have been just that, or an insert
+ * that a trigger or a function undid. So the source is asked ({@link Starts}). If it cannot tell, the recorded order is
+ * trusted unless the depths cast doubt on it, and then they all wait. Whatever waits to the end, as rows that swap their
+ * keys also do, is <em>stuck</em>, and only its net effect is replayed.
  */
 final class Chain implements AutoCloseable {
     /** The tables that share one hash map. */
@@ -45,6 +46,7 @@ final class Chain implements AutoCloseable {
     private static final long IN_DOUBT = 1;
     private static final long START_KNOWN = 2;
     private static final long TAKEN = 4;
+    private static final long START_HIDDEN = 8;
     private static final long DEPTH_OFFSET = 1L << 32;
     private static final int FILTER_BITS_PER_CHANGE = 32;
 
@@ -61,6 +63,7 @@ final class Chain implements AutoCloseable {
     private long contestedCount;
     private long played;
     private boolean reordered;
+    private boolean anyHidden;
 
     Chain(Traces traces, Scratch scratch) {
         this.traces = traces;
@@ -74,7 +77,7 @@ final class Chain implements AutoCloseable {
     }
 
     /** Works the order out, and tells whether it differs from the recorded one. */
-    boolean solve() {
+    boolean solve(Starts starts) {
         if (traces.onlyInserts()) {
             return false;
         }
@@ -88,6 +91,11 @@ final class Chain implements AutoCloseable {
         }
         forEachContested(this::tally);
         forEachContested(this::findStart);
+        forEachContested(this::findHiddenStart);
+        if (anyHidden) {
+            forEachContested(this::spreadHiddenStart);
+            starts.find(key -> has(key, START_HIDDEN), this::setStart);
+        }
         for (long change = 0, next = 0; change < traces.count(); change++) {
             if (next < contestedCount && contested.get(next) == change) {
                 next++;
@@ -175,7 +183,46 @@ final class Chain implements AutoCloseable {
         }
     }
 
-    /** A key whose changes cancel out, and are not in doubt, started as its first change says. */
+    /** An update that changes nothing fits wherever its row is, so it raises no question. */
+    private void findHiddenStart(long change) {
+        long removed = traces.oldImage(change);
+        if (removed == traces.newImage(change)) {
+            return;
+        }
+        if (traces.isKeyed(change)) {
+            forEachKey(change, key -> {
+                if (!has(key, START_KNOWN)) {
+                    hide(key);
+                }
+            });
+        } else if (isBorrowed(removed) || isBorrowed(traces.newImage(change))) {
+            hide(traces.group(change));
+        }
+    }
+
+    /** Whether the recorded order needs more such rows at the start than the statement took away for good. */
+    private boolean isBorrowed(long image) {
+        return get(Fact.OVERDRAWN, image) > Math.max(0, -get(Fact.BALANCE, image));
+    }
+
+    /** With no key, any of the statement's images may be the one that was there in place of another. */
+    private void spreadHiddenStart(long change) {
+        if (has(traces.group(change), START_HIDDEN)) {
+            forEachKey(change, this::hide);
+        }
+    }
+
+    private void hide(long keyOrGroup) {
+        raise(keyOrGroup, START_HIDDEN);
+        anyHidden = true;
+    }
+
+    private void setStart(long key, boolean taken, long image, long copies) {
+        raise(key, taken ? START_KNOWN | TAKEN : START_KNOWN);
+        put(Fact.PRESENT, image, Math.max(copies, -get(Fact.BALANCE, image)));
+    }
+
+    /** A key whose start is still unknown, and whose changes are not in doubt, started as its first change says. */
     private void assumeStart(long change) {
         forEachKey(change, key -> {
             if (traces.isKeyed(change) && !has(key, START_KNOWN | IN_DOUBT)) {

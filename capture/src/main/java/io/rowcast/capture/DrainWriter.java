@@ -72,7 +72,9 @@ record DrainWriter(
                 add(recordedOrder, recorded.change(), recorded.epochMillis());
             });
             try (Chain chain = new Chain(traces, scratch)) {
-                if (!chain.solve()) {
+                if (!chain.solve(drain.peek()
+                        .map(peek -> LiveStarts.of(traces, scratch, drain::sendTo, peek))
+                        .orElse(Starts.UNKNOWN))) {
                     return recordedOrder;
                 }
                 BatchWriter chained = append();

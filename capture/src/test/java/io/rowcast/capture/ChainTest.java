@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChainTest {
@@ -25,11 +26,7 @@ class ChainTest {
         for (int seed = 0; seed < SEEDS; seed++) {
             History history = new History(seed, keyed, 2 + seed % 2);
             List<Change> replayed = replay(history);
-            try {
-                assertThat(history.playStrictly(replayed)).containsExactlyInAnyOrderElementsOf(history.rows);
-            } catch (AssertionError failure) {
-                throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
-            }
+            assertLeadsToTheEnd(seed, history, replayed);
             reordered += replayed.equals(asRecorded(history)) ? 0 : 1;
         }
         assertThat(reordered).isGreaterThan(SEEDS / 10);
@@ -45,16 +42,61 @@ class ChainTest {
         }
     }
 
+    @ParameterizedTest(name = "keyed: {0}, readable: {1}")
+    @CsvSource({"false, true", "true, true", "false, false", "true, false"})
+    void changesThatTheDepthsDoNotBetrayReplayStrictlyOnceTheSourceIsAsked(boolean keyed, boolean readable) {
+        for (int seed = 0; seed < SEEDS / 5; seed++) {
+            History history = new History(seed, keyed, 2 + seed % 2);
+            history.hideDepths();
+            if (!history.truncates()) {
+                assertLeadsToTheEnd(seed, history, replay(history, peek(history, readable)));
+            }
+        }
+    }
+
+    @ParameterizedTest(name = "keyed: {0}")
+    @ValueSource(booleans = {false, true})
+    void askingTheSourceDropsNoChangeThatWasRecordedAsItHappened(boolean keyed) {
+        for (int seed = 0; seed < SEEDS / 5; seed++) {
+            History history = new History(seed, keyed, 1);
+            assertThat(replay(history, peek(history, true))).as("seed %d", seed).isEqualTo(asRecorded(history));
+        }
+    }
+
+    private static ChangeLog.Peek peek(History history, boolean readable) {
+        return (table, reader) -> {
+            if (readable) {
+                reader.accept(history.snapshot());
+            }
+            return readable;
+        };
+    }
+
+    private static void assertLeadsToTheEnd(int seed, History history, List<Change> replayed) {
+        try {
+            assertThat(history.playStrictly(replayed)).containsExactlyInAnyOrderElementsOf(history.rows);
+        } catch (AssertionError failure) {
+            throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
+        }
+    }
+
     private static List<Change> asRecorded(History history) {
         return history.recorded.stream().map(ChangeLog.Recorded::change).toList();
     }
 
     private List<Change> replay(History history) {
+        return replay(history, null);
+    }
+
+    private List<Change> replay(History history, ChangeLog.Peek peek) {
         Scratch scratch = new Scratch(folder);
         try (Traces traces = new Traces(scratch)) {
             history.recorded.forEach(traces::add);
             try (Chain chain = new Chain(traces, scratch)) {
-                if (!chain.solve()) {
+                if (!chain.solve(
+                        peek == null
+                                ? Starts.UNKNOWN
+                                : LiveStarts.of(traces, scratch, history.recorded::forEach, peek))) {
                     return asRecorded(history);
                 }
                 List<Change> replayed = new ArrayList<>();

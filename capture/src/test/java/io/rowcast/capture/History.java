@@ -7,10 +7,13 @@ import io.rowcast.core.Column;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.role.Snapshot;
 import io.rowcast.core.type.TextType;
 import io.rowcast.database.ChangeLog;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 
 /** Random statements on one table, recorded as triggers would. Values are few, so that images keep coming back. */
@@ -55,6 +58,62 @@ final class History {
                 run(1);
             }
         }
+    }
+
+    /** As if functions had made the nested changes, which leaves the depths all the same. */
+    void hideDepths() {
+        recorded.replaceAll(each -> new ChangeLog.Recorded(each.change(), each.statement(), 0, 0));
+    }
+
+    boolean truncates() {
+        return recorded.stream().anyMatch(each -> each.change() instanceof Change.Truncate);
+    }
+
+    /** The rows at the end. */
+    Snapshot snapshot() {
+        return new Snapshot() {
+            @Override
+            public Scan scan(Table scanned, List<Column> columns) {
+                return scanOf(rows.iterator());
+            }
+
+            @Override
+            public Scan scan(Table scanned, List<Column> columns, Selection selection) {
+                return scanOf(rows.stream()
+                        .filter(row -> ((Among) selection).values().contains(row.project(KEY)))
+                        .iterator());
+            }
+
+            @Override
+            public long estimateRows(Table scanned) {
+                return rows.size();
+            }
+
+            @Override
+            public Optional<String> highest(Table scanned, Column column) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public Optional<String> boundary(Table scanned, Column column, String from, long count) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    private static Snapshot.Scan scanOf(Iterator<Row> found) {
+        return new Snapshot.Scan() {
+            @Override
+            public Row next() {
+                return found.hasNext() ? found.next() : null;
+            }
+
+            @Override
+            public void close() {}
+        };
     }
 
     /** A statement changes all its rows before any trigger fires, and the application's may fire before Rowcast's. */

@@ -8,6 +8,7 @@ import io.rowcast.testkit.PostgresDatabase;
 import io.rowcast.testkit.PostgresServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes captured by triggers, and what only they can meet. */
@@ -16,6 +17,46 @@ class PostgresTriggerCaptureTest extends PostgresWriteCases {
     @ValueSource(strings = {"", "ALTER TABLE t ENABLE TRIGGER USER"})
     void disabledTriggersAreABreak(String afterwards) {
         assertBreaksAfter("ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'unseen';" + afterwards);
+    }
+
+    private void loadWithAFunctionThatRuns(String table) {
+        pipe("tables: [{name: t, into: [t, {audit: true}]}]");
+        load(
+                table,
+                "INSERT INTO t VALUES (1, 'a'), (2, 'b')",
+                "CREATE FUNCTION run(sql text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE sql; END'");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PRIMARY KEY, DELETE, INSERT", "'', INSERT, DELETE"})
+    void changeThatAFunctionOfItsStatementUndoesArrivesInAnOrderThatFits(String key, String first, String second) {
+        loadWithAFunctionThatRuns("CREATE TABLE t (id integer " + key + ", v text)");
+        source().execute(
+                        "UPDATE t SET v = 'x' WHERE id = 1 RETURNING run($$UPDATE t SET v = 'a' WHERE id = 1$$)",
+                        "DELETE FROM t WHERE id = 2 RETURNING run($$INSERT INTO t VALUES (2, 'b')$$)",
+                        "UPDATE t SET v = 'c' WHERE id = 2",
+                        "DO $$ BEGIN DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (2, 'c'); END $$");
+
+        assertArrives("t", "1|a", "2|c");
+        assertThat(target().rows("(SELECT audit_id, audit_event, id, v FROM t_audit WHERE audit_id > 2) events"))
+                .containsExactly(
+                        "3|UPDATE|1|x",
+                        "4|UPDATE|1|a",
+                        "5|" + first + "|2|b",
+                        "6|" + second + "|2|b",
+                        "7|UPDATE|2|c",
+                        "8|DELETE|2|c",
+                        "9|INSERT|2|c");
+    }
+
+    @Test
+    void undoneChangeOfALockedTableHoldsUpNothing() {
+        loadWithAFunctionThatRuns(PLAIN_TABLE);
+        source().execute("UPDATE t SET v = 'x' WHERE id = 1 RETURNING run($$UPDATE t SET v = 'a' WHERE id = 1$$)");
+        source().execute("INSERT INTO t VALUES (3, 'c')");
+        source().open().execute("BEGIN", "LOCK TABLE t");
+
+        assertArrives("t", "1|a", "2|b", "3|c");
     }
 
     @Test

@@ -111,6 +111,13 @@ public interface ChangeLog extends AutoCloseable {
      */
     record Recorded(Change change, long statement, int depth, long epochMillis) {}
 
+    /** Reads a table in a drain's snapshot, which goes on afterwards. */
+    @FunctionalInterface
+    interface Peek {
+        /** False, with nothing read, if the table is locked or has been altered since the snapshot. */
+        boolean at(Table table, Consumer<Snapshot> reader);
+    }
+
     /** One snapshot of the source, with the changes committed between a checkpoint and it. */
     interface Drain extends AutoCloseable {
         /**
@@ -149,6 +156,11 @@ public interface ChangeLog extends AutoCloseable {
         /** Whether the changes can be replayed in the order in which they are recorded. */
         default boolean isOrdered() {
             return false;
+        }
+
+        /** For a repeatable drain whose depths do not show every change that may be out of order. */
+        default Optional<Peek> peek() {
+            return Optional.empty();
         }
 
         /** The connection that holds the snapshot, for {@link ChangeLog#takeOver}, between {@link #sendTo} and {@link #claim}. */

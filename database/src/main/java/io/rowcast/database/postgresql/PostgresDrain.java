@@ -28,6 +28,7 @@ final class PostgresDrain implements ChangeLog.Drain {
 
     private final List<TableShape> unwatched = new ArrayList<>();
     private final ChangeReader reader = new ChangeReader();
+    private final LatePeek peek;
     private final Checkpoint to;
     private boolean anyRecorded;
     private boolean readToEnd = true;
@@ -48,6 +49,7 @@ final class PostgresDrain implements ChangeLog.Drain {
         this.connection = connection;
         this.from = from;
         this.owner = owner;
+        this.peek = new LatePeek(server, connection);
         this.to = nextIfContinuous(epoch);
         this.inspection = new Inspection(server, connection, Watch.TRIGGERS, from, to);
     }
@@ -102,6 +104,7 @@ final class PostgresDrain implements ChangeLog.Drain {
                 continue;
             }
             reader.include(table.table(), table.former().columns().size(), now);
+            peek.include(name, now);
             if (now.parts().stream().anyMatch(part -> part.truncateTrigger().isEmpty())) {
                 unwatched.add(now);
             }
@@ -164,6 +167,11 @@ final class PostgresDrain implements ChangeLog.Drain {
                         inspection.checkingLabels(receiver)));
         readToEnd = true;
         reader.misfits().forEach(name -> inspection.breakTable(name, "a change to it was recorded with other columns"));
+    }
+
+    @Override
+    public Optional<ChangeLog.Peek> peek() {
+        return Optional.of(peek);
     }
 
     @Override

@@ -47,7 +47,7 @@ final class TableLocks {
         }
     }
 
-    private static void together(Connection connection, String tables, String mode) throws SQLException {
+    static void together(Connection connection, String tables, String mode) throws SQLException {
         Sql.execute(
                 connection,
                 "SET LOCAL statement_timeout = %s; %s; SET LOCAL statement_timeout = 0"
