@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Triggers for cascades with countless paths: trees, cycles and diamonds. The target has no foreign keys. */
 class MariaCascadeShapeTest extends Scenario {
@@ -115,6 +117,33 @@ class MariaCascadeShapeTest extends Scenario {
         committed.execute("DELETE FROM e WHERE id = 2", "COMMIT");
         assertConverges("e");
         assertThat(target().count("e")).isOne();
+    }
+
+    /** The pin ends the cascade before it gets to the deep row, so only the trigger can have locked that. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"(boss) REFERENCES e (id)", "(boss) REFERENCES e (code)", "(boss, twin) REFERENCES e (id, site)"
+            })
+    void noRowJoinsATreeBetweenTheTriggerAndTheCascade(String reference) {
+        pipe("tables: [e]");
+        target().execute(
+                        "CREATE TABLE e (id integer PRIMARY KEY, code integer, boss integer, twin integer, site integer)");
+        load(
+                "CREATE TABLE e (id integer PRIMARY KEY, code integer UNIQUE, boss integer, twin integer,"
+                        + " site integer, UNIQUE (id, site),"
+                        + " FOREIGN KEY " + reference + " ON DELETE CASCADE)",
+                "CREATE TABLE pin (e integer REFERENCES e (id))",
+                "INSERT INTO e SELECT g, g, nullif(g DIV 2, 0), 0, 0 FROM " + source().series(7),
+                "INSERT INTO e SELECT g + 10, g + 10, NULL, 0, 0 FROM " + source().series(50),
+                "INSERT INTO pin VALUES (2)");
+        Session deleter = source().open();
+        deleter.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", "BEGIN", "DELETE IGNORE FROM e WHERE id = 1");
+        source().execute("SET innodb_lock_wait_timeout = 0", "INSERT INTO e VALUES (9, 9, 20, 0, 0)");
+
+        assertThatThrownBy(() -> source().execute("INSERT INTO e VALUES (8, 8, 7, 0, 0)"))
+                .hasMessageContaining("Lock wait timeout");
+        deleter.execute("DELETE FROM pin", "DELETE FROM e WHERE id = 1", "COMMIT");
+        assertConverges("e");
     }
 
     /** There are 4096 paths from the top to the bottom. */

@@ -95,6 +95,18 @@ class MariaSourceTest extends Scenario {
     }
 
     @Test
+    void skippedUpdateThatLooksLikeOneOfATwinIsABreak() {
+        target().execute("CREATE TABLE k (a integer, b integer)");
+        load("CREATE TABLE k (a integer UNIQUE, b integer)", "INSERT INTO k VALUES (NULL, 5), (NULL, 5), (2, 0)");
+        source().execute("UPDATE IGNORE k SET a = 1 WHERE a IS NULL LIMIT 1", "DELETE FROM k WHERE a = 2");
+        assertArrives("k", "1|5", "<null>|5");
+
+        source().execute("UPDATE IGNORE k SET a = 1 WHERE a IS NULL");
+        assertStops("break in continuity", "UPDATE IGNORE");
+        assertEqual(target(), "k");
+    }
+
+    @Test
     void keyThatChangesOnlyInCaseCascades() {
         source().execute(
                         "CREATE TABLE p (id varchar(9) PRIMARY KEY) COLLATE latin1_swedish_ci",

@@ -85,8 +85,8 @@ final class CaptureObjects {
     }
 
     /**
-     * It fires next to the row's change, with none of the application's triggers between. A column or table that has
-     * gone (errors 1054 and 1146) is recorded, and the application's write goes on.
+     * It fires next to the row's change, with none of the application's triggers between. A column, table or key that
+     * has gone (errors 1054, 1146 and 1176) is recorded, and the application's write goes on.
      */
     private String trigger(int number, String moment, Table on, String body, List<Catalog.Trigger> present) {
         String order = present.stream()
@@ -98,7 +98,7 @@ final class CaptureObjects {
                 .orElse("");
         return """
                 CREATE TRIGGER %s %s ON %s FOR EACH ROW%s BEGIN
-                DECLARE EXIT HANDLER FOR 1054, 1146 %s;
+                DECLARE EXIT HANDLER FOR 1054, 1146, 1176 %s;
                 %s
                 END""".formatted(
                 name(number), moment, Server.sql(on.name()), order, record(capture, 'X', "NULL", "NULL", "NULL"), body);
@@ -112,7 +112,8 @@ final class CaptureObjects {
 
     /**
      * Under IGNORE, an update that a unique or foreign key refused still fires the trigger. With a key, the old row is
-     * then still there as it was. Without one, an old unique value is, or else the new row is not.
+     * then still there as it was. Without one, an old unique value is, or else the new row is not. What
+     * leaves neither sign is for {@link UniqueValues}.
      */
     private String updateFailed() {
         List<String> stored = Witness.storedColumns(table);

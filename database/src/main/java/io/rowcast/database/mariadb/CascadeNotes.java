@@ -3,9 +3,11 @@ package io.rowcast.database.mariadb;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Table;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The bodies of the two triggers that record what one event on a root table does to one table's rows.
@@ -39,7 +41,7 @@ final class CascadeNotes {
         return """
                 SET %s = NULL;
                 IF @@foreign_key_checks AND (%s) THEN IF %s THEN
-                %s%sEND IF; END IF;""".formatted(heading, anyFirst(walk::fires), anyFirst(walk::findsChild), lock(), note());
+                %s%sEND IF; END IF;""".formatted(heading, anyFirst(walk::fires), anyFirst(walk::findsChild), walk.claim(), note());
     }
 
     String after() {
@@ -58,15 +60,9 @@ final class CascadeNotes {
         return first.stream().map(condition).distinct().collect(joining(" OR "));
     }
 
-    /** Only an exclusive lock keeps new children away. It is refused if the statement itself uses the table. */
-    private String lock() {
-        return walk.locking().map("""
-                BEGIN
-                    DECLARE rowcast_found bigint;
-                    DECLARE EXIT HANDLER FOR 1442, 1142 BEGIN END;
-                    SELECT count(*) INTO rowcast_found FROM (%s) locked LIMIT 1;
-                END;
-                """::formatted).orElse("");
+    /** The keys by which the walk names a table, once for each time. */
+    Stream<ForeignKey> openings() {
+        return walk.openings();
     }
 
     /** Warning 1931 says that the session's max_recursive_iterations cut the walk short. */

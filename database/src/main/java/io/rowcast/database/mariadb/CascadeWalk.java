@@ -8,14 +8,14 @@ import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * SQL that finds the rows of one table which cascades reach from a trigger's row.
@@ -26,6 +26,11 @@ import java.util.stream.IntStream;
  * that the next steps need, in slots that the tables share by type. UNION drops repeats, so a row is visited at most once
  * for each effect and depth, however many paths lead to it. The steps are outer joins of one branch, since MariaDB's
  * memory doubles with each branch that names the query itself.
+ *
+ * <p>Under READ COMMITTED only an exclusive lock on a row keeps new children from it until the cascade. FOR UPDATE is
+ * refused to a trigger for any table that its statement uses, such as a tree's own. But the server opens a trigger's tables
+ * beforehand, each alias with the strongest lock that the body names for it, and InnoDB gives every locking read under that
+ * alias the same. So the aliases are {@linkplain #claim named FOR UPDATE} in a statement that never runs.
  */
 final class CascadeWalk {
     private static final String SHARED = "LOCK IN SHARE MODE";
@@ -92,7 +97,7 @@ final class CascadeWalk {
                 (%s
                     SELECT %s, max(depth) AS depth, %s FROM rowcast_walk WHERE effect IN (%s) GROUP BY %2$s
                 ) g STRAIGHT_JOIN %s c ON %s""".formatted(
-                        walk(effect -> false),
+                        walk(),
                         group,
                         ends().stream()
                                 .map(end -> "max(effect = %1$s) AS has%1$s".formatted(number(end)))
@@ -108,46 +113,97 @@ final class CascadeWalk {
         return "g.has" + number(end);
     }
 
-    /** A query that locks the rows on the way exclusively, if there are any that a trigger may lock so. */
-    Optional<String> locking() {
-        Predicate<Cascades.Effect> between = effect -> !effect.table().name().equals(root.name())
-                && steps.stream().anyMatch(step -> step.parent().equals(effect));
-        return effects.stream().anyMatch(between)
-                ? Optional.of(walk(between) + " SELECT effect FROM rowcast_walk")
-                : Optional.empty();
-    }
-
-    private String walk(Predicate<Cascades.Effect> exclusive) {
-        StringJoiner branches = new StringJoiner("\n    UNION ", "WITH RECURSIVE rowcast_walk AS (\n    ", ")");
-        branches.add("SELECT CAST(0 AS SIGNED) AS effect, CAST(0 AS SIGNED) AS depth, "
-                + IntStream.range(0, slots.size()).mapToObj(this::typed).collect(joining(", ")));
-        for (boolean locks : List.of(false, true)) {
-            List<Cascades.Step> some = steps.stream()
-                    .filter(step -> exclusive.test(step.child()) == locks)
-                    .toList();
-            if (!some.isEmpty()) {
-                branches.add(branch(some, locks ? "FOR UPDATE" : SHARED));
+    /** The statement that makes the walk lock exclusively the rows that may have children; empty if there are none. */
+    String claim() {
+        StringJoiner aliases =
+                new StringJoiner(", ", "IF FALSE THEN DO (SELECT 1 FROM ", " FOR UPDATE); END IF;\n").setEmptyValue("");
+        for (int i = 0; i < steps.size(); i++) {
+            Cascades.Step step = steps.get(i);
+            String child = Server.sql(step.key().child());
+            if (keysFrom(step).findAny().isPresent()) {
+                aliases.add(child + " " + alias(i));
+            }
+            for (int entry = 0; entry < referredEntries(step).size(); entry++) {
+                aliases.add(child + " " + alias(i) + "_" + entry);
             }
         }
-        return branches.toString();
+        return aliases.toString();
+    }
+
+    /** One for each time that the walk names a table. */
+    Stream<ForeignKey> openings() {
+        return steps.stream()
+                .flatMap(step -> Collections.nCopies(1 + referredEntries(step).size(), step.key()).stream());
+    }
+
+    private String alias(int step) {
+        return (keysFrom(steps.get(step)).findAny().isPresent() ? "x" : "c") + step;
+    }
+
+    private Stream<ForeignKey> keysFrom(Cascades.Step step) {
+        return steps.stream().filter(next -> next.parent().equals(step.child())).map(Cascades.Step::key);
+    }
+
+    /** A new child locks its parent's entry in the index that it refers to, which is the row only for the primary key. */
+    private List<List<String>> referredEntries(Cascades.Step step) {
+        return keysFrom(step)
+                .map(ForeignKey::parentColumns)
+                .filter(columns -> !columns.equals(step.child().table().primaryKey()))
+                .distinct()
+                .toList();
+    }
+
+    /** Conditions that always hold, and lock those entries of the step's row. */
+    private String lockEntries(int step) {
+        Table child = steps.get(step).child().table();
+        List<List<String>> entries = referredEntries(steps.get(step));
+        StringBuilder locks = new StringBuilder();
+        for (int entry = 0; entry < entries.size(); entry++) {
+            String found = alias(step) + "_" + entry;
+            locks.append(" AND coalesce((SELECT 1 FROM %s %s%s WHERE %s LIMIT 1 %s), 1)"
+                    .formatted(
+                            Server.sql(child.name()),
+                            found,
+                            pastPrimaryKey(child, entries.get(entry)),
+                            entries.get(entry).stream()
+                                    .map(name -> Server.of(found, name) + " = " + Server.of(alias(step), name))
+                                    .collect(joining(" AND ")),
+                            SHARED));
+        }
+        return locks.toString();
+    }
+
+    /** The server would rather find the row by its primary key, if that is among the columns. */
+    private static String pastPrimaryKey(Table table, List<String> referred) {
+        return !table.primaryKey().isEmpty() && referred.containsAll(table.primaryKey())
+                ? " IGNORE INDEX (PRIMARY)"
+                : "";
+    }
+
+    private String walk() {
+        return """
+                WITH RECURSIVE rowcast_walk AS (
+                    SELECT CAST(0 AS SIGNED) AS effect, CAST(0 AS SIGNED) AS depth, %s
+                    UNION %s)""".formatted(
+                        IntStream.range(0, slots.size()).mapToObj(this::typed).collect(joining(", ")), branch());
     }
 
     /** Each row is paired with each step that leaves its effect, and then only that step's join finds anything. */
-    private String branch(List<Cascades.Step> some, String lock) {
+    private String branch() {
         StringJoiner choices = new StringJoiner(" UNION ALL ");
         StringJoiner joins = new StringJoiner("\n        ");
         StringJoiner found = new StringJoiner(" OR ");
         List<StringJoiner> values = slots.stream()
                 .map(slot -> new StringJoiner(", ", "coalesce(", ")").setEmptyValue("NULL"))
                 .toList();
-        for (int i = 0; i < some.size(); i++) {
-            Cascades.Step step = some.get(i);
-            String row = "c" + i;
+        for (int i = 0; i < steps.size(); i++) {
+            Cascades.Step step = steps.get(i);
+            String row = alias(i);
             choices.add(
                     "SELECT %s step, %s parent, %s child".formatted(i, number(step.parent()), number(step.child())));
             joins.add("LEFT JOIN %s %s ON s.step = %s AND %s"
                     .formatted(Server.sql(step.key().child()), row, i, links(step, row)));
-            found.add(Server.of(row, step.key().columns().get(0)) + " IS NOT NULL");
+            found.add(Server.of(row, step.key().columns().get(0)) + " IS NOT NULL" + lockEntries(i));
             requireNonNull(slotOfColumn.get(step.key().child()))
                     .forEach((name, slot) -> values.get(slot).add(Server.of(row, name)));
         }
@@ -161,7 +217,7 @@ final class CascadeWalk {
                         joins,
                         Cascades.DEEPEST,
                         found,
-                        lock);
+                        SHARED);
     }
 
     /** The first branch alone decides the types. */

@@ -3,6 +3,7 @@ package io.rowcast.database.mariadb;
 import io.rowcast.core.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notices rows that came or went with no trigger firing, as by TRUNCATE, which leaves no trace that an ordinary user can
@@ -21,8 +22,9 @@ final class Census {
      * A table's size.
      *
      * @param layout see {@link Standing#layout}
+     * @param uniqueValues see {@link UniqueValues}
      */
-    record Count(long rows, String layout) {}
+    record Count(long rows, String layout, @Nullable Long uniqueValues) {}
 
     void tally(char kind) {
         inserts += kind == 'I' ? 1 : 0;

@@ -47,11 +47,11 @@ final class CutReader implements SqlSnapshot {
     }
 
     /** Counts a table's rows at a snapshot, and gives way as a scan does. */
-    static long count(Server server, Connection snapshot, TableName table, Runnable hangUp) {
+    static long aggregate(Server server, Connection snapshot, TableName table, String aggregate, Runnable hangUp) {
         CutReader reader = new CutReader(server, snapshot, hangUp);
         reader.scanned = table;
         try {
-            return Server.list(snapshot, "SELECT count(*) FROM " + Server.sql(table), row -> row.getLong(1))
+            return Server.list(snapshot, "SELECT " + aggregate + " FROM " + Server.sql(table), row -> row.getLong(1))
                     .get(0);
         } catch (SQLException failure) {
             throw reader.explain(failure);

@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,9 @@ final class DrainedTable {
     private final Witness witness;
     private final int[] referable;
     private final Set<String> events = new HashSet<>();
-    private Census.@Nullable Count count;
+    private final String layout;
+    private final UniqueValues uniqueValues;
+    private long rows;
     private @Nullable Truncation truncation;
     private @Nullable String broken;
 
@@ -35,11 +37,18 @@ final class DrainedTable {
      *
      * @param next the mark whose triggers are in charge after this drain
      * @param described the table as the catalog has it
+     * @param layout see {@link Standing#layout}
      */
-    DrainedTable(Inspection.Sound sound, Mark next, Table described, Census census) {
+    DrainedTable(Inspection.Sound sound, Mark next, Table described, String layout, Census census) {
         this.sound = sound;
         this.next = next;
         this.census = census;
+        this.layout = layout;
+        Census.Count before = sound.mark().count();
+        this.uniqueValues = new UniqueValues(
+                sound.table(),
+                described,
+                before != null && before.layout().equals(layout) ? before.uniqueValues() : null);
         this.codecs = Codec.of(sound.table().columns());
         this.witness = new Witness(sound.known(), sound.mark().witness());
         this.referable = sound.table()
@@ -54,12 +63,12 @@ final class DrainedTable {
         return sound.table().name();
     }
 
-    void count(Connection snapshot, String layout, LongSupplier whole) throws SQLException {
+    /** {@code whole} gives an aggregate of all its rows. */
+    void count(Connection snapshot, ToLongFunction<String> whole) throws SQLException {
         Census.Count before = sound.mark().count();
-        long rows = before != null && before.layout().equals(layout)
+        rows = before != null && before.layout().equals(layout)
                 ? census.count(snapshot, name(), before.rows())
-                : whole.getAsLong();
-        count = new Census.Count(rows, layout);
+                : whole.applyAsLong("count(*)");
         if (before == null || rows == before.rows() + census.net()) {
             return;
         }
@@ -122,6 +131,7 @@ final class DrainedTable {
 
     private void send(Change change, long id, long epochMillis, Consumer<ChangeLog.Recorded> receiver) {
         witness.see(change);
+        uniqueValues.see(change);
         if (change instanceof Change.Delete) {
             events.add(Cascades.Root.name("DELETE", name()));
         } else if (change instanceof Change.Update update
@@ -149,7 +159,12 @@ final class DrainedTable {
     }
 
     /** Gives the new mark. */
-    Mark end(Connection snapshot) throws SQLException {
+    Mark end(Connection snapshot, ToLongFunction<String> whole) throws SQLException {
+        if (broken == null && !uniqueValues.agrees(whole)) {
+            breakOff("table " + name()
+                    + " has no key, and its triggers took a row that UPDATE IGNORE skipped for changed");
+        }
+        Census.Count count = new Census.Count(rows, layout, uniqueValues.number());
         if (!witness.agrees(snapshot)) {
             breakOff("table " + name()
                     + (truncation == null

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 
 /** One consistent snapshot. Its changes are the rows of the change table that it sees and the checkpoint does not list. */
 final class MariaDrain implements ChangeLog.Drain {
@@ -114,10 +115,15 @@ final class MariaDrain implements ChangeLog.Drain {
             Mark next = renewal.markAfter(inspection, table)
                     .orElseThrow(() -> MariaChangeLog.changedMeanwhile(server, name));
             long capture = table.mark().capture();
+            String layout = server.errors().get(() -> inspection.layout(table));
             tables.put(
                     capture,
                     new DrainedTable(
-                            table, next, inspection.described(name), censuses.getOrDefault(capture, new Census())));
+                            table,
+                            next,
+                            inspection.described(name),
+                            layout,
+                            censuses.getOrDefault(capture, new Census())));
         }
         reusable = false;
         server.errors().run(() -> {
@@ -139,10 +145,7 @@ final class MariaDrain implements ChangeLog.Drain {
 
     private void findTruncates(Map<Long, DrainedTable> tables) throws SQLException {
         for (DrainedTable table : tables.values()) {
-            table.count(
-                    snapshot,
-                    inspection.layout(table.sound()),
-                    () -> CutReader.count(server, snapshot, table.name(), this::close));
+            table.count(snapshot, whole(table));
             Sql.execute(snapshot, CutReader.UNLOCK);
         }
         if (tables.values().stream().anyMatch(DrainedTable::isTruncated)) {
@@ -154,6 +157,10 @@ final class MariaDrain implements ChangeLog.Drain {
             });
             requireNoOrphans(tables.values());
         }
+    }
+
+    private ToLongFunction<String> whole(DrainedTable table) {
+        return aggregate -> CutReader.aggregate(server, snapshot, table.name(), aggregate, this::close);
     }
 
     /** A parent can be truncated with the checks off, and a target would refuse that or remove the children too. */
@@ -175,7 +182,7 @@ final class MariaDrain implements ChangeLog.Drain {
         for (DrainedTable table : tables) {
             Inspection.Sound sound = table.sound();
             table.requireNoMissedCascade(quiet);
-            Mark mark = table.end(snapshot);
+            Mark mark = table.end(snapshot, whole(table));
             Sql.execute(snapshot, CutReader.UNLOCK);
             boolean hasGrown = !sound.table().equals(sound.known());
             if (table.broken().isPresent()) {

@@ -34,13 +34,7 @@ final class TriggerWeight {
                     (long) notes.before().length() + notes.after().length(),
                     Long::sum);
             List<Opening> opened = openings.computeIfAbsent(root.name(), unused -> new ArrayList<>());
-            steps.forEach(step -> opened.add(new Opening(step.key().child(), step.key())));
-            // The rows on the way are read once more, to lock them.
-            steps.stream()
-                    .filter(step -> !step.key().child().equals(root.table().name()))
-                    .filter(step ->
-                            steps.stream().anyMatch(next -> next.parent().equals(step.child())))
-                    .forEach(step -> opened.add(new Opening(step.key().child(), step.key())));
+            notes.openings().forEach(key -> opened.add(new Opening(key.child(), key)));
             if (root.event().equals("UPDATE")) {
                 opened.add(new Opening(root.table().name(), steps.get(0).key()));
             }
