@@ -52,6 +52,23 @@ abstract class PostgresPartitionCases extends PostgresScenario {
     }
 
     @Test
+    void childrenOfADeletedRowDoNotFollowAnotherThatTheStatementInserts() {
+        source().execute(PARTITIONED);
+        load(
+                "CREATE TABLE c (m integer REFERENCES m ON DELETE CASCADE ON UPDATE CASCADE, n integer, PRIMARY KEY (m, n))",
+                "CREATE TABLE g (m integer, n integer, PRIMARY KEY (m, n),"
+                        + " FOREIGN KEY (m, n) REFERENCES c ON DELETE CASCADE ON UPDATE CASCADE)",
+                "INSERT INTO m VALUES (1, 'a', 'b'), (2, 'a', 'b')",
+                "INSERT INTO c VALUES (1, 1), (2, 2)",
+                "INSERT INTO g TABLE c");
+        source().execute(
+                        "WITH gone AS (DELETE FROM m WHERE id = 1 RETURNING id) INSERT INTO m SELECT 11, 'x', 'y' FROM gone",
+                        "UPDATE m SET id = 12 WHERE id = 2");
+        assertArrives("c", "12|2");
+        target().assertHolds("g", "12|2");
+    }
+
+    @Test
     void keylessRowsAreNotConfusedAcrossTheTargetsPartitions() {
         onBoth(
                 "CREATE TABLE k (a integer) PARTITION BY LIST (a)",

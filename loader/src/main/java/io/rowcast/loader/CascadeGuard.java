@@ -49,6 +49,8 @@ final class CascadeGuard implements AutoCloseable {
     /** By a row's identity and its table's era: what a cascade does to it, until a write accounts for that. */
     private final LongMap open;
 
+    private final CascadedKeys moved;
+
     /** How often each table has been emptied, which accounts for all its rows. */
     private final Map<Destination, Long> eras = new HashMap<>();
 
@@ -59,6 +61,7 @@ final class CascadeGuard implements AutoCloseable {
         this.scratch = scratch;
         this.reached = new WriteSpool(topology, scratch);
         this.open = new LongMap(scratch);
+        this.moved = new CascadedKeys(topology, scratch);
     }
 
     /** Call it just before these writes, which have one shape, are run. */
@@ -70,7 +73,17 @@ final class CascadeGuard implements AutoCloseable {
         }
         if (!open.isEmpty() && Topology.followsCascades(first.destination())) {
             writes.forEach(write -> write.rows().forEach(row -> mark(write.destination(), row, 0)));
+            if (!(first instanceof Write.Delete)) {
+                writes.forEach(write -> write.rows().forEach(row -> moved.forget(write.destination(), row)));
+            }
         }
+    }
+
+    /** The deletes of those of these absent rows that a cascade has given another key. */
+    List<Write> deletesOfMoved(Destination destination, List<Row> absent) {
+        return absent.stream()
+                .flatMap(row -> moved.deleteOf(destination, row).stream())
+                .toList();
     }
 
     void beforeEmptying(List<Write.Truncate> truncates) {
@@ -82,7 +95,8 @@ final class CascadeGuard implements AutoCloseable {
             for (ForeignKey key : topology.of(parent).references()) {
                 childOf(key)
                         .filter(child -> key.onDelete().changesChildren() && !emptied.contains(child))
-                        .ifPresent(child -> descend(next -> note(session.scan(child), child, key, true, next)));
+                        .ifPresent(
+                                child -> descend(next -> note(session.scan(child), child, key, true, Map.of(), next)));
             }
         }
         emptied.forEach(destination -> eras.put(destination, era(destination) + 1));
@@ -127,6 +141,8 @@ final class CascadeGuard implements AutoCloseable {
                 continue;
             }
             List<List<String>> values = abandoned(writes, referenced);
+            Map<List<String>, List<String>> successors =
+                    deletes || key.onUpdate() != ForeignKey.Action.CASCADE ? Map.of() : successors(writes, referenced);
             List<Column> columns =
                     key.columns().stream().map(child.table()::column).toList();
             for (int from = 0; from < values.size(); from += PARENTS_TOGETHER) {
@@ -138,7 +154,7 @@ final class CascadeGuard implements AutoCloseable {
                         && !topology.of(parent).inCycle()) {
                     requireNone(children, key);
                 } else {
-                    note(children, child, key, deletes, next);
+                    note(children, child, key, deletes, successors, next);
                 }
             }
         }
@@ -161,6 +177,18 @@ final class CascadeGuard implements AutoCloseable {
                     .toList();
         }
         return rows.stream().flatMap(row -> values(row, referenced).stream()).toList();
+    }
+
+    /** By the values that these updates take away, those that they give. */
+    private static Map<List<String>, List<String>> successors(List<Write> updates, int[] referenced) {
+        Map<List<String>, List<String>> successors = new HashMap<>();
+        for (Write update : updates) {
+            Row before = Writes.found(update);
+            values(before, referenced)
+                    .ifPresent(old -> values(Writes.written(update).over(before), referenced)
+                            .ifPresent(now -> successors.put(old, now)));
+        }
+        return successors;
     }
 
     /** Where tables keep no order among them, a child may be about to move to another parent, so the parent waits. */
@@ -197,7 +225,13 @@ final class CascadeGuard implements AutoCloseable {
                         && child.traits().hasPlainWrites());
     }
 
-    private void note(RowReader.Scan rows, Destination child, ForeignKey key, boolean parentGoes, WriteSpool next) {
+    private void note(
+            RowReader.Scan rows,
+            Destination child,
+            ForeignKey key,
+            boolean parentGoes,
+            Map<List<String>, List<String>> successors,
+            WriteSpool next) {
         int[] reference = child.positions(key.columns()).orElseThrow();
         BitSet cleared = new BitSet();
         IntStream.of(reference).forEach(cleared::set);
@@ -205,11 +239,22 @@ final class CascadeGuard implements AutoCloseable {
         List<Row> cause = List.of(Row.of(key.name(), key.parent().toString()));
         try (rows) {
             for (Row row = rows.next(); row != null; row = rows.next()) {
-                if (effectOn(child, row) < effect && values(row, reference).isPresent()) {
+                List<String> parent = values(row, reference).orElse(null);
+                if (parent == null) {
+                    continue;
+                }
+                List<String> successor = successors.get(parent);
+                Row after = successor == null ? null : Writes.with(row, reference, successor);
+                if (after == null) {
+                    moved.forget(child, row);
+                } else {
+                    moved.note(child, row, after);
+                }
+                if (effectOn(child, row) < effect) {
                     mark(child, row, effect);
                     Write write = effect == DELETED
                             ? new Write.Delete(child, row)
-                            : new Write.Update(child, row, Writes.with(row, cleared, null));
+                            : new Write.Update(child, row, after == null ? Writes.with(row, cleared, null) : after);
                     reached.append(new Write.Delete(child, child.identityAlone(row)), cause);
                     if (topology.of(child).cascades()) {
                         next.append(write, List.of());
@@ -258,7 +303,8 @@ final class CascadeGuard implements AutoCloseable {
 
     @Override
     public void close() {
-        try (open) {
+        try (open;
+                moved) {
             reached.close();
         }
     }

@@ -81,6 +81,11 @@ final class Statements {
         } else {
             List<Row> rows = writes.stream().map(Writes::found).toList();
             List<Row> absent = notFound(rows, session.delete(destination, rows));
+            List<Write> moved = guard == null ? List.of() : guard.deletesOfMoved(destination, absent);
+            if (!moved.isEmpty()) {
+                announce(moved);
+                session.delete(destination, moved.stream().map(Writes::found).toList());
+            }
             // A merged row that came and went within a batch was never written.
             if (!Topology.followsCascades(destination) && destination.traits().filling() != Traits.Filling.MERGED) {
                 absent.forEach(row -> warn(destination, row, "the row to delete was not there"));

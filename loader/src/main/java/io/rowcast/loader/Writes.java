@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the writes to single rows, or to single families, have in common. */
@@ -119,6 +120,21 @@ final class Writes {
         return OBJECT_OVERHEAD
                 + found(write).weight()
                 + (write instanceof Write.Update update ? update.after().weight() : 0);
+    }
+
+    /** The row with these values in the place of these fields. */
+    static Row with(Row row, int[] positions, List<String> texts) {
+        List<Integer> replaced = IntStream.of(positions).boxed().toList();
+        Fields fields = row.fields();
+        RowBuilder builder = new RowBuilder();
+        for (int i = 0; i < fields.count(); i++) {
+            if (replaced.contains(i)) {
+                builder.add(texts.get(replaced.indexOf(i)));
+            } else {
+                builder.copy(fields, i);
+            }
+        }
+        return builder.build();
     }
 
     /** The row with one value, or NULL, in the place of these fields. */
