@@ -27,6 +27,7 @@ public final class DatabaseTarget implements BatchTarget {
     private final Limits limits;
     private @Nullable Loader active;
     private @Nullable Netting netting;
+    private @Nullable TableLoad loading;
 
     /** Takes the session over. The destinations' tables must exist. */
     public DatabaseTarget(StreamId stream, TargetSession session, List<Destination> destinations, Limits limits) {
@@ -130,6 +131,9 @@ public final class DatabaseTarget implements BatchTarget {
         if (netting != null) {
             netting.handOver();
         }
+        if (loading != null) {
+            loading.handOver();
+        }
         return Optional.ofNullable(active);
     }
 
@@ -159,7 +163,12 @@ public final class DatabaseTarget implements BatchTarget {
         Rejections rejections = new Rejections(stream, topology, limits.scratch(), refusals);
         Loader loader = new Loader(stream, session, topology, limits, rejections, null);
         active = loader;
-        return new TableLoad(stream, session, topology, loader, rejections, destinations, at, () -> active = null);
+        loading =
+                new TableLoad(stream, session, topology, loader, rejections, destinations, at, limits.scratch(), () -> {
+                    active = null;
+                    loading = null;
+                });
+        return loading;
     }
 
     @Override

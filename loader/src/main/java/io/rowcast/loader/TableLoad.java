@@ -8,6 +8,7 @@ import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
+import io.rowcast.store.scratch.Scratch;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,13 @@ final class TableLoad implements BatchTarget.Load {
     private final Rejections rejections;
     private final Runnable onClose;
     private final Set<Destination> entered = new HashSet<>();
+    private final Scratch scratch;
     private @Nullable Destination current;
+
+    /** The table of the last write that was given, and its rows that wait if it refers to itself. */
+    private @Nullable Destination given;
+
+    private @Nullable ParentsFirst tree;
     private boolean begun;
     private boolean deferring;
 
@@ -40,6 +47,7 @@ final class TableLoad implements BatchTarget.Load {
             Rejections rejections,
             List<Destination> destinations,
             Position at,
+            Scratch scratch,
             Runnable onClose) {
         this.stream = stream;
         this.session = session;
@@ -51,6 +59,7 @@ final class TableLoad implements BatchTarget.Load {
         this.order =
                 topology.parentsFirst().stream().filter(destinations::contains).toList();
         this.at = at;
+        this.scratch = scratch;
     }
 
     @Override
@@ -60,12 +69,40 @@ final class TableLoad implements BatchTarget.Load {
 
     @Override
     public RowReader.Scan scan(Destination destination) {
+        handOver();
         loader.showWrites();
         return session.scan(destination);
     }
 
     @Override
     public void write(Write write) {
+        if (!write.destination().equals(given)) {
+            handOver();
+            closeTree();
+            given = write.destination();
+            tree = ParentsFirst.of(given, scratch, this::apply).orElse(null);
+        }
+        if (tree == null) {
+            apply(write);
+        } else {
+            tree.accept(write);
+        }
+    }
+
+    /** Gives the loader the rows that still wait for their parents. */
+    void handOver() {
+        if (tree != null) {
+            tree.release();
+        }
+    }
+
+    private void closeTree() {
+        try (ParentsFirst open = tree) {
+            tree = null;
+        }
+    }
+
+    private void apply(Write write) {
         if (!begun) {
             DatabaseTarget.move(stream, session, at, at);
             session.deferConstraints(false);
@@ -104,6 +141,7 @@ final class TableLoad implements BatchTarget.Load {
 
     @Override
     public void settle() {
+        handOver();
         loader.finish();
     }
 
@@ -121,6 +159,7 @@ final class TableLoad implements BatchTarget.Load {
 
     @Override
     public boolean finish(Position to) {
+        handOver();
         loader.freeSession();
         DatabaseTarget.move(stream, session, at, to);
         Optional<RefusedException> unexplained = loader.end();
@@ -133,6 +172,7 @@ final class TableLoad implements BatchTarget.Load {
     @Override
     public void close() {
         onClose.run();
+        closeTree();
         try (rejections) {
             loader.close();
         } finally {

@@ -1,5 +1,8 @@
 package io.rowcast.database.sqlite;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Sql;
 import io.rowcast.core.TableName;
@@ -11,7 +14,9 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConnection;
 
@@ -107,7 +112,12 @@ final class PassingIndexes {
             Sql.execute(
                     connection,
                     "CREATE INDEX IF NOT EXISTS %s ON %s (%s)"
-                            .formatted(names.get(key), Sql.quote(key.child().name()), Sql.quoteAll(key.columns())));
+                            .formatted(
+                                    names.get(key),
+                                    Sql.quote(key.child().name()),
+                                    terms(key).stream()
+                                            .map(term -> term.sql() + term.collate())
+                                            .collect(joining(", "))));
         }
         slowRows.remove(parent);
     }
@@ -137,13 +147,35 @@ final class PassingIndexes {
         return keys;
     }
 
+    /** SQLite searches the children by the collations of their parent's columns. */
+    private List<IndexLayout.Term> terms(ForeignKey key) throws SQLException {
+        Optional<TableLayout> parent =
+                new Catalog(connection).layout(key.parent().name());
+        return IntStream.range(0, key.columns().size())
+                .mapToObj(at -> IndexLayout.Term.of(
+                        key.columns().get(at),
+                        parent.flatMap(layout ->
+                                        layout.column(key.parentColumns().get(at)))
+                                .map(TableLayout::collationOf)
+                                .orElse(IndexLayout.BINARY)))
+                .toList();
+    }
+
     private boolean isIndexed(ForeignKey key) throws SQLException {
-        return Sql.list(connection, """
-                SELECT name FROM pragma_table_info(?1) WHERE pk = 1
-                UNION ALL
-                SELECT term.name FROM pragma_index_list(?1) list, pragma_index_info(list.name) term
-                WHERE NOT list.partial AND term.seqno = 0 AND term.name IS NOT NULL AND instr(list.name, ?2) <> 1""", row -> row.getString(1), key.child().name(), PREFIX).stream()
-                .anyMatch(key.columns()::contains);
+        for (IndexLayout.Term term : terms(key)) {
+            if (Sql.test(
+                    connection, """
+                    SELECT EXISTS (
+                        SELECT 1 FROM pragma_table_info(?1) WHERE pk = 1 AND name = ?3
+                          AND NOT EXISTS (SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk')
+                        UNION ALL
+                        SELECT 1 FROM pragma_index_list(?1) list, pragma_index_xinfo(list.name) term
+                        WHERE NOT list.partial AND term.seqno = 0 AND instr(list.name, ?2) <> 1
+                          AND term.name = ?3 AND term.coll = ?4 COLLATE NOCASE)""", key.child().name(), PREFIX, requireNonNull(term.column()), term.collation())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Call it just before the commit. */

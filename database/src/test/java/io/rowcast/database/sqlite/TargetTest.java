@@ -17,6 +17,7 @@ import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -84,6 +85,28 @@ class TargetTest extends SandboxTest {
         assertThat(shop.rows("p")).hasSize(event.equals("DELETE") ? 1 : 1001);
         assertThat(shop.strings("SELECT name FROM sqlite_master WHERE type = 'index'"))
                 .isEmpty();
+    }
+
+    @Test
+    void childIsIndexedByTheCollationOfItsParent() throws SQLException {
+        shop.run("""
+                CREATE TABLE p (id TEXT COLLATE NOCASE PRIMARY KEY);
+                CREATE TABLE c (parent TEXT REFERENCES p);
+                CREATE INDEX useless ON c (parent);
+                CREATE TABLE seen (sql);
+                CREATE TRIGGER watch AFTER INSERT ON p WHEN NEW.id = 'k200'
+                BEGIN INSERT INTO seen SELECT sql FROM sqlite_master WHERE name LIKE 'rowcast_reference%'; END""");
+        session.deferConstraints(true);
+        insert("c", Collections.nCopies(2000, Row.of("tK200")).toArray(Row[]::new));
+        insert(
+                "p",
+                IntStream.rangeClosed(0, 200).mapToObj(id -> Row.of("tk" + id)).toArray(Row[]::new));
+        session.commit();
+
+        assertThat(shop.strings("SELECT sql FROM seen"))
+                .singleElement()
+                .asString()
+                .contains("NOCASE");
     }
 
     @Test
