@@ -50,6 +50,31 @@ class DirectoryResyncTest extends DirectoryTargetScenario {
     }
 
     @Test
+    void aKeyThatRowsMaySwapIsRefusedUnderCaptureAndAResyncKeepsTheirPasswords() throws LDAPException {
+        open(
+                Engine.POSTGRESQL,
+                "CREATE TABLE person (id integer PRIMARY KEY DEFERRABLE, login text UNIQUE, name text)",
+                "INSERT INTO person VALUES (1, 'a', 'A'), (2, 'b', 'B')");
+        pipe(person(BY_LOGIN));
+        rowcast.runOnce().assertFails(2, "table person has a deferrable key", "capture: none");
+
+        rowcast.captureBy("none");
+        pipe(person(BY_LOGIN));
+        rowcast.runOnce().assertExit(0);
+        set("uid=a", "userPassword", "kept");
+        source.execute("UPDATE person SET id = 3 - id, name = name || '!'");
+        reconcile("resync").assertFound(0, "person: 0 0 2");
+        assertThat(entries("sn", "userPassword")).containsExactlyInAnyOrder("a|A!|kept", "b|B!|");
+    }
+
+    @Test
+    void aPartitionedTableIsRefusedUnderCapture() {
+        open(Engine.POSTGRESQL, PERSON + " PARTITION BY HASH (login)");
+        pipe(person(BY_LOGIN));
+        rowcast.runOnce().assertFails(2, "table person is partitioned");
+    }
+
+    @Test
     void aLimitedSearchAndAnEmptySourceDeleteNothing() throws LDAPException {
         open(Engine.SQLITE, PERSON);
         source.execute("INSERT INTO person SELECT 'u' || g, 'S' FROM " + source.series(12));

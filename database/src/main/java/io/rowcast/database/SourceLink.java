@@ -45,6 +45,11 @@ public interface SourceLink extends Link {
         return List.of();
     }
 
+    /** Why capture cannot always tell a row's update from a delete and an insert, as what the table is or has. */
+    default Optional<String> blursRows(Table table) {
+        return Optional.empty();
+    }
+
     /** How a link that is no database finds its changes in this way, if it can. */
     default Optional<CaptureMethod> ownCapture(Capture kind) {
         return Optional.empty();

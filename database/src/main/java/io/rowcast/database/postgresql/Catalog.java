@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -223,5 +224,21 @@ final class Catalog {
             case "d" -> ForeignKey.Action.SET_DEFAULT;
             default -> ForeignKey.Action.NO_ACTION;
         };
+    }
+
+    /** Rows that swap a key are captured as deletes and inserts, and a move between partitions looks like those. */
+    Optional<String> blursRows(Table table) {
+        return server.call(connection -> Sql.first(
+                connection,
+                """
+                SELECT CASE relkind WHEN 'p' THEN 'is partitioned' ELSE 'has a deferrable key' END FROM pg_class c
+                WHERE oid = to_regclass(?) AND (relkind = 'p' OR (
+                    SELECT bool_and(NOT indimmediate) FROM pg_index
+                    WHERE indrelid = c.oid AND indisunique AND indpred IS NULL AND indexprs IS NULL
+                      AND ARRAY(SELECT attname::text FROM pg_attribute
+                                WHERE attrelid = c.oid AND attnum = ANY (indkey[:indnkeyatts - 1])) <@ ?::text[]))""",
+                row -> row.getString(1),
+                server.sql(table.name()),
+                table.key().toArray(String[]::new)));
     }
 }

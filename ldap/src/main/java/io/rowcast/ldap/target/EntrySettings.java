@@ -66,6 +66,11 @@ public final class EntrySettings {
         this.createFrom = createFrom;
     }
 
+    /** Whether an item of {@code into} declares entries. */
+    public static boolean isIn(Section item) {
+        return item.optional(TEMPLATE).isPresent();
+    }
+
     public static EntrySettings read(Item item, Section into) {
         Setting dn = into.required(TEMPLATE);
         DnTemplate template = template(dn, item);

@@ -187,6 +187,9 @@ final class SourcePlanner {
                     && !new Handover(own).isAsItTravels()) {
                 problems.add(sentOtherwise(name, settings, captured.containsKey(name)));
             }
+            if (settings.toServer() && pipe.capture().isPresent() && !captured.containsKey(name)) {
+                source.blursRows(table).ifPresent(why -> problems.add(mixesUpEntries(name, why, settings)));
+            }
             mappings.addAll(own);
             entries.add(new Routes.Entry(
                     table,
@@ -233,6 +236,15 @@ final class SourcePlanner {
             problems.addAll(check(seen, plan.toCapture()));
         }
         return plan;
+    }
+
+    private static Problem mixesUpEntries(TableName table, String why, TableSettings settings) {
+        return settings.mapping()
+                .location()
+                .problem(
+                        "table " + table + " " + why + ", so capture cannot always tell a changed row from a new one,"
+                                + " and an entry could lose its password or get another's",
+                        "set `capture: none`, and schedule a resync");
     }
 
     /** What another node has withheld arrives as NULL, which no rule may take for the value. */

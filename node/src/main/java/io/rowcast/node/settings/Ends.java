@@ -1,5 +1,6 @@
 package io.rowcast.node.settings;
 
+import io.rowcast.ldap.DirectorySettings;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,6 +25,13 @@ record Ends(String pipe, Optional<Address> from, List<Address> to) {
 
     boolean isToDirectory() {
         return to.stream().anyMatch(Address.OfDirectory.class::isInstance);
+    }
+
+    boolean mayBeToServer() {
+        return isToNode()
+                || to.stream()
+                        .anyMatch(address -> address instanceof Address.OfDirectory of
+                                && of.directory() instanceof DirectorySettings.Server);
     }
 
     /** The one that the source's tables have without saying so. */

@@ -24,6 +24,7 @@ import java.util.Optional;
  * @param feed for a pipe from a folder
  * @param search for a pipe from a directory
  * @param entries for a pipe to a directory, one for each item of {@code into}
+ * @param toServer whether its rows may become entries of a directory server, here or at another node
  */
 public record TableSettings(
         RouteSettings routes,
@@ -32,7 +33,8 @@ public record TableSettings(
         ConflictSettings conflicts,
         Optional<FeedTable> feed,
         Optional<SearchSettings> search,
-        List<EntrySettings> entries) {
+        List<EntrySettings> entries,
+        boolean toServer) {
     public static final Input<String> NAME = Input.of("name", Type.NAME, "A table's name, or a pattern.")
             .required()
             .in(Input.Part.FROM);
@@ -61,11 +63,12 @@ public record TableSettings(
                 ConflictSettings.none(mapping.location()),
                 Optional.empty(),
                 Optional.empty(),
-                List.of());
+                List.of(),
+                false);
     }
 
     TableSettings unrouted() {
-        return new TableSettings(RouteSettings.NONE, mapping, modes, conflicts, feed, search, entries);
+        return new TableSettings(RouteSettings.NONE, mapping, modes, conflicts, feed, search, entries, toServer);
     }
 
     static TableSelection.Item<TableSettings> read(Setting item, MappingSettings.Side side, Ends ends) {
@@ -82,7 +85,9 @@ public record TableSettings(
             requireNothingToDeclare(table.required(NAME), ends);
         }
         List<EntrySettings> entries = new ArrayList<>();
+        List<Section> items = new ArrayList<>();
         MappingSettings mapping = MappingSettings.read(table, side, location, EntrySettings.KEYS, (into, section) -> {
+            items.add(section);
             if (!applies(ends.isToDirectory(), ends.isToNode(), section, EntrySettings.KEYS, "to a directory")) {
                 return into;
             }
@@ -107,7 +112,8 @@ public record TableSettings(
                                 ? Optional.of(SearchSettings.read(
                                         ends.pipe(), name, mapping.key(), mapping.copied(), table, location))
                                 : Optional.empty(),
-                        entries));
+                        entries,
+                        ends.mayBeToServer() && items.stream().anyMatch(EntrySettings::isIn)));
     }
 
     /** Refuses the keys in a pipe that they do not apply to. */
