@@ -16,7 +16,7 @@ class PostgresToPostgresTest extends Scenario implements Conformance, GrowthCase
     @ParameterizedTest
     @CsvSource({
         "und-u-ks-level2, École, éCOLE, ecole",
-        "und-u-ks-level1, Größe, GROSSE, grose",
+        "und-u-ks-level1-ka-shifted-kn, Søren-Größe 7, SORENGROSSE007, sorengrose7",
         "tr-u-ks-level2, ılık, ILIK, ilik"
     })
     void childFollowsTheParentThatItsCollationFinds(String locale, String key, String alike, String unlike) {
@@ -30,6 +30,8 @@ class PostgresToPostgresTest extends Scenario implements Conformance, GrowthCase
                 "INSERT INTO c VALUES (1, '%s'), (2, '%s')".formatted(alike, unlike));
 
         target().assertHolds("c", "1|" + alike);
+        source().execute("INSERT INTO c VALUES (3, '%s'), (4, '%s')".formatted(alike, unlike));
+        assertArrives("c", "1|" + alike, "3|" + alike);
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.rowcast.database;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.rowcast.core.role.TextEquality;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
  * do, one after another, and those are few enough to remember. That fails where letters combine, as "ch" does in Czech, so
  * each pair of neighbours is weighed too. Only a text with a pair that differs from its parts is asked for whole.
  */
-public final class TextWeights implements UnaryOperator<String> {
+public final class TextWeights implements TextEquality {
     private static final int MOST_REMEMBERED = 20_000;
     private static final int MOST_AT_ONCE = 200;
 
@@ -31,7 +32,7 @@ public final class TextWeights implements UnaryOperator<String> {
     }
 
     @Override
-    public synchronized String apply(String text) {
+    public synchronized String fold(String text) {
         if (known.size() > MOST_REMEMBERED) {
             known.clear();
         }

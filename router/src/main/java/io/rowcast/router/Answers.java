@@ -11,9 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds changes back until there are enough to run their queries together, and then passes them on in order. */
+/** Holds changes back until there are enough to ask the source about them together, and then passes them on in order. */
 final class Answers {
     private static final int MOST_BYTES = 2 << 20;
 
@@ -23,7 +24,8 @@ final class Answers {
     private final List<Change> waiting = new ArrayList<>();
     private final Map<RowQuery, List<Row>> questions = new LinkedHashMap<>();
     private final Map<RowQuery, Map<Row, Audience>> answers = new HashMap<>();
-    private final boolean hasQueries;
+    private final Map<Columns, List<Row>> expected = new HashMap<>();
+    private final boolean asksSource;
     private int asked;
     private long bytes;
 
@@ -31,11 +33,13 @@ final class Answers {
         this.routes = routes;
         this.askAboutOldRows = askAboutOldRows;
         this.receiver = receiver;
-        this.hasQueries = routes.rules().stream().anyMatch(rule -> rule.selector() instanceof Rule.Asked);
+        this.asksSource = routes.rules().stream()
+                .anyMatch(rule -> rule.selector() instanceof Rule.Asked
+                        || askingLinks(rule).findAny().isPresent());
     }
 
     void add(Change change) {
-        if (hasQueries) {
+        if (asksSource) {
             Rule rule = routes.rule(change.table().name());
             note(rule, Images.before(change), askAboutOldRows);
             note(rule, Images.after(change), true);
@@ -60,10 +64,23 @@ final class Answers {
                         .add(row);
                 asked++;
             }
+            askingLinks(rule).forEach(columns -> {
+                expected.computeIfAbsent(columns, unused -> new ArrayList<>()).add(row);
+                asked++;
+            });
         }
     }
 
+    private Stream<Columns> askingLinks(Rule rule) {
+        return Stream.concat(
+                        rule.selector() instanceof Rule.Linked linked ? Stream.of(linked.columns()) : Stream.empty(),
+                        routes.claimsOf(rule).stream().map(Rule.Claims::key))
+                .filter(Columns::asksSource);
+    }
+
     void flush() {
+        expected.forEach(Columns::expect);
+        expected.clear();
         questions.forEach((query, rows) -> answers.put(query, query.run(rows)));
         waiting.forEach(receiver);
         waiting.clear();

@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Some columns of a table, read as text that is equal for equal values of any type and engine. */
@@ -44,9 +45,28 @@ final class Columns {
             if (text == null) {
                 return null;
             }
-            texts[i] = likenesses.get(i).folding().apply(comparable(types.get(i), text));
+            texts[i] = likenesses.get(i).folding().fold(comparable(types.get(i), text));
         }
         return Row.of(texts);
+    }
+
+    /** Whether {@link #link} costs a round trip for a row that was not expected. */
+    boolean asksSource() {
+        return likenesses.stream().anyMatch(likeness -> likeness.folding().asksForEach());
+    }
+
+    void expect(List<Row> rows) {
+        for (int i = 0; i < positions.length; i++) {
+            int position = positions[i];
+            ColumnType type = types.get(i);
+            likenesses
+                    .get(i)
+                    .folding()
+                    .expect(rows.stream()
+                            .flatMap(row -> Stream.ofNullable(row.fields().text(position)))
+                            .map(text -> comparable(type, text))
+                            .toList());
+        }
     }
 
     /** The row, unless it is an event's that lacks the first column. */

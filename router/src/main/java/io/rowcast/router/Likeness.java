@@ -3,8 +3,8 @@ package io.rowcast.router;
 import io.rowcast.core.Column;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.TextEquality;
 import java.util.Locale;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
  * @param name is another whenever the folding is, since the shadow holds folded texts
  * @param folding gives the same for texts that are alike
  */
-record Likeness(String name, UnaryOperator<String> folding) {
-    static final Likeness EXACT = new Likeness("", UnaryOperator.identity());
+record Likeness(String name, TextEquality folding) {
+    static final Likeness EXACT = new Likeness("", text -> text);
 
     private static final Pattern PADDED =
             Pattern.compile(".*char.* collate (?!.*(nopad|0900))[a-z\\d]+_\\w+|.* collate rtrim");
@@ -23,7 +23,7 @@ record Likeness(String name, UnaryOperator<String> folding) {
     static Likeness of(TableName table, Column parent, Queries source) {
         String declared = parent.declared().toLowerCase(Locale.ROOT);
         return source.equality(table, parent)
-                .map(weights -> new Likeness(declared.replaceFirst(".* collate ", ""), weights))
+                .map(equality -> new Likeness(declared.replaceFirst(".* collate ", "") + equality.version(), equality))
                 .orElseGet(() -> declared.endsWith(" collate nocase")
                         ? new Likeness("caseless", Likeness::withSmallAscii)
                         : PADDED.matcher(declared).matches() ? new Likeness("padded", Likeness::unpadded) : EXACT);

@@ -1,5 +1,6 @@
 package io.rowcast.router;
 
+import io.rowcast.core.Change;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
@@ -8,6 +9,7 @@ import io.rowcast.store.RouteFile;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** Tells which rows of a cut belong to one external id. One thread uses it at a time. */
 public final class Share implements AutoCloseable {
@@ -30,11 +32,16 @@ public final class Share implements AutoCloseable {
                 .remembered(rule, row)
                 .orElseThrow(() ->
                         RowcastException.broken("the router has not seen a row that table " + table.name() + " holds"));
-        cut.forEach(
-                rule.table(),
-                row -> receiver.accept(
-                        row.withWidth(table.columns().size()),
-                        audiences.of(rule, row, remembered).includes(externalId)));
+        Consumer<Row> sort = row -> receiver.accept(
+                row.withWidth(table.columns().size()),
+                audiences.of(rule, row, remembered).includes(externalId));
+        if (rule.selector() instanceof Rule.Linked linked && linked.columns().asksSource()) {
+            Answers answers = new Answers(routes, false, change -> sort.accept(((Change.Insert) change).after()));
+            cut.forEach(rule.table(), row -> answers.add(new Change.Insert(rule.table(), row)));
+            answers.flush();
+        } else {
+            cut.forEach(rule.table(), sort);
+        }
     }
 
     @Override

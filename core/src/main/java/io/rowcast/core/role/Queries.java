@@ -8,7 +8,6 @@ import io.rowcast.core.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** Runs the SELECT statements that a configuration holds, for many rows at a time. One thread uses it at a time. */
 public interface Queries {
@@ -35,11 +34,8 @@ public interface Queries {
         return Optional.of(List.of());
     }
 
-    /**
-     * If only the database knows which of a column's texts are equal: what gives the same for those, and for no others. It
-     * may ask the database, and is safe for several threads.
-     */
-    default Optional<UnaryOperator<String>> equality(TableName table, Column column) {
+    /** Present if only the database knows which of a column's texts are equal. */
+    default Optional<TextEquality> equality(TableName table, Column column) {
         return Optional.empty();
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rowcast.core.Column;
 import io.rowcast.core.Sql;
 import io.rowcast.core.role.Queries;
+import io.rowcast.core.role.TextEquality;
 import io.rowcast.core.type.TextType;
 import io.rowcast.database.TextWeights;
 import java.util.ArrayList;
@@ -13,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * Tells which texts a collation takes for equal, as InnoDB does when it looks for a parent's children. Only the server
@@ -38,7 +38,7 @@ final class Collations {
     }
 
     /** See {@link Queries#equality}. */
-    static Optional<UnaryOperator<String>> equality(Server server, Column column) {
+    static Optional<TextEquality> equality(Server server, Column column) {
         String collation = Declared.of(column.declared()).collation();
         if (collation.isEmpty() || collation.endsWith("_bin") || !(column.type() instanceof TextType)) {
             return Optional.empty();
@@ -59,7 +59,7 @@ final class Collations {
             return Optional.of(weights);
         }
         // Other characters may weigh what a space does, and then count as padding too.
-        return Optional.of(text -> withoutTrailing(weights.apply(" "), weights.apply(withoutTrailing(" ", text))));
+        return Optional.of(text -> withoutTrailing(weights.fold(" "), weights.fold(withoutTrailing(" ", text))));
     }
 
     private static String withoutTrailing(String padding, String text) {

@@ -9,6 +9,7 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.core.role.Snapshot;
+import io.rowcast.core.role.TextEquality;
 import io.rowcast.core.type.ColumnLimit;
 import io.rowcast.database.CaptureMethod;
 import io.rowcast.database.Counter;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** A link to one database of a MariaDB or MySQL server. */
 public final class MariaDatabase implements Database {
@@ -132,7 +132,7 @@ public final class MariaDatabase implements Database {
             }
 
             @Override
-            public Optional<UnaryOperator<String>> equality(TableName table, Column column) {
+            public Optional<TextEquality> equality(TableName table, Column column) {
                 return Collations.equality(server, column);
             }
         };

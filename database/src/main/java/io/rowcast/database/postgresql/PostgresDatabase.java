@@ -11,6 +11,7 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.core.role.Snapshot;
+import io.rowcast.core.role.TextEquality;
 import io.rowcast.database.CaptureMethod;
 import io.rowcast.database.Counter;
 import io.rowcast.database.Database;
@@ -19,7 +20,6 @@ import io.rowcast.database.Deletion;
 import io.rowcast.database.Filter;
 import io.rowcast.database.NamedType;
 import io.rowcast.database.TargetSession;
-import io.rowcast.database.TextWeights;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.util.Collection;
@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 /** A link to a PostgreSQL database. */
 public final class PostgresDatabase implements Database {
@@ -145,10 +144,15 @@ public final class PostgresDatabase implements Database {
             }
 
             @Override
-            public Optional<UnaryOperator<String>> equality(TableName table, Column column) {
-                return new Spellings(server).of(table, column).map(TextWeights::new);
+            public Optional<TextEquality> equality(TableName table, Column column) {
+                return new Equalities(server).of(table, column);
             }
         };
+    }
+
+    @Override
+    public Optional<String> blursRows(Table table) {
+        return catalog.blursRows(table);
     }
 
     @Override
