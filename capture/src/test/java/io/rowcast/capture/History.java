@@ -7,6 +7,7 @@ import io.rowcast.core.Column;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.role.RowReader;
 import io.rowcast.core.role.Snapshot;
 import io.rowcast.core.type.TextType;
 import io.rowcast.database.ChangeLog;
@@ -104,8 +105,8 @@ final class History {
         };
     }
 
-    private static Snapshot.Scan scanOf(Iterator<Row> found) {
-        return new Snapshot.Scan() {
+    private static RowReader.Scan scanOf(Iterator<Row> found) {
+        return new RowReader.Scan() {
             @Override
             public Row next() {
                 return found.hasNext() ? found.next() : null;
