@@ -6,10 +6,8 @@ import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.Json;
+import io.rowcast.testkit.JavaCommand;
 import io.rowcast.testkit.PostgresDatabase;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.connect.storage.MemoryOffsetBackingStore;
@@ -25,20 +23,16 @@ public final class Discarder {
     private Discarder() {}
 
     static ProcessBuilder process(PostgresDatabase source, String slot, Form form) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-Dslf4j.internal.verbosity=ERROR"));
-        command.addAll(List.of(Rowcast.MEASURED_OPTIONS.split("\\s+", -1)));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Discarder.class.getName()));
-        command.addAll(List.of(
-                source.server().host(),
-                String.valueOf(source.server().port()),
-                source.name(),
-                source.user(),
-                slot,
-                form.name()));
-        ProcessBuilder builder = new ProcessBuilder(command);
+        ProcessBuilder builder = JavaCommand.of(Discarder.class)
+                .with("-Dslf4j.internal.verbosity=ERROR")
+                .with(Rowcast.MEASURED_OPTIONS.split("\\s+", -1))
+                .process(
+                        source.server().host(),
+                        String.valueOf(source.server().port()),
+                        source.name(),
+                        source.user(),
+                        slot,
+                        form.name());
         builder.environment().put("PGPASSWORD", source.password());
         return builder;
     }

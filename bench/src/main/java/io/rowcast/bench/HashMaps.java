@@ -3,7 +3,7 @@ package io.rowcast.bench;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Sql;
-import java.nio.file.Path;
+import io.rowcast.testkit.JavaCommand;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -23,14 +23,9 @@ public final class HashMaps {
     private HashMaps() {}
 
     static ProcessBuilder process(Pair pair) {
-        ProcessBuilder builder = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseParallelGC",
-                "-Xms8g",
-                "-Xmx8g",
-                "-cp",
-                System.getProperty("java.class.path"),
-                HashMaps.class.getName());
+        ProcessBuilder builder = JavaCommand.plain(HashMaps.class.getName())
+                .with("-XX:+UseParallelGC", "-Xms8g", "-Xmx8g")
+                .process();
         Map.of("SOURCE", pair.source(), "TARGET", pair.target())
                 .forEach((end, database) -> builder.environment()
                         .put(

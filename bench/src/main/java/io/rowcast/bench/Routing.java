@@ -3,11 +3,11 @@ package io.rowcast.bench;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.testkit.Folders;
+import io.rowcast.testkit.JavaCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -53,15 +53,12 @@ record Routing(int runs, double scale) {
     private List<String> run(int changes, int batchSize, int batchesAtATime) {
         Path folder = Folders.temporary("rowcast-bench");
         Path figures = folder.resolve("figures");
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-        command.addAll(List.of(Rowcast.MEASURED_OPTIONS.split("\\s+", -1)));
-        command.addAll(List.of(
-                "-Dslf4j.internal.verbosity=ERROR",
-                "-cp",
-                System.getProperty("java.class.path"),
-                RoutingStage.class.getName()));
-        Stream.of(folder, changes, batchSize, batchesAtATime, runs).forEach(each -> command.add(each.toString()));
+        List<String> command = JavaCommand.plain(RoutingStage.class.getName())
+                .with(Rowcast.MEASURED_OPTIONS.split("\\s+", -1))
+                .with("-Dslf4j.internal.verbosity=ERROR")
+                .line(Stream.of(folder, changes, batchSize, batchesAtATime, runs)
+                        .map(Object::toString)
+                        .toList());
         try {
             Process process = new ProcessBuilder(command)
                     .redirectError(ProcessBuilder.Redirect.INHERIT)

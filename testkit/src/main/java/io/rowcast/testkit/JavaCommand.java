@@ -11,11 +11,16 @@ public record JavaCommand(List<String> options, String classPath, String mainCla
 
     /** On this JVM's class path, with the launcher's collector. The JVM's own choice varies, and G1 cannot move large arrays. */
     public static JavaCommand of(String mainClass) {
-        return new JavaCommand(List.of("-XX:+UseSerialGC"), System.getProperty("java.class.path"), mainClass);
+        return plain(mainClass).with("-XX:+UseSerialGC");
     }
 
     public static JavaCommand of(Class<?> mainClass) {
         return of(mainClass.getName());
+    }
+
+    /** On this JVM's class path, with no option. */
+    public static JavaCommand plain(String mainClass) {
+        return new JavaCommand(List.of(), System.getProperty("java.class.path"), mainClass);
     }
 
     public JavaCommand on(String otherClassPath) {

@@ -179,17 +179,9 @@ public final class KafkaBroker implements AutoCloseable {
             try (Writer writer = Files.newBufferedWriter(file)) {
                 all.store(writer, null);
             }
-            process = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
-                            "-Xmx512m",
-                            "-XX:+UseSerialGC",
-                            "-XX:TieredStopAtLevel=" + compilerLevel,
-                            "-Duser.language=en",
-                            "-cp",
-                            System.getProperty("java.class.path"),
-                            KafkaProcess.class.getName(),
-                            file.toString())
+            process = JavaCommand.of(KafkaProcess.class)
+                    .with("-Xmx512m", "-XX:TieredStopAtLevel=" + compilerLevel, "-Duser.language=en")
+                    .process(file.toString())
                     .redirectError(errors.toFile())
                     .start();
             if (process.inputReader(UTF_8).lines().noneMatch(KafkaProcess.READY::equals)) {

@@ -3,14 +3,13 @@ package io.rowcast.feed.file;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.config.DeleteLimit;
+import io.rowcast.core.Background;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.feed.file.BucketJoin.Repeat;
 import io.rowcast.store.scratch.Scratch;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -112,18 +111,16 @@ public final class Delta implements AutoCloseable {
 
     /** Returns when both have ended. The failure of one ends the other early. */
     private void atOnce(Runnable here, Runnable beside) {
-        CompletableFuture<Void> other =
-                CompletableFuture.runAsync(() -> runOrAbandon(beside), work -> new Thread(work, "delta").start());
+        Background<Boolean> other = new Background<>("delta", () -> {
+            runOrAbandon(beside);
+            return true;
+        });
         try {
             runOrAbandon(here);
         } finally {
-            other.exceptionally(failure -> null).join();
+            other.discard();
         }
-        try {
-            other.join();
-        } catch (CompletionException failure) {
-            throw failure.getCause() instanceof RowcastException known ? known : failure;
-        }
+        other.await();
     }
 
     private void runOrAbandon(Runnable work) {
