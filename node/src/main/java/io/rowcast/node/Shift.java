@@ -9,6 +9,7 @@ import io.rowcast.node.config.Uptake;
 import io.rowcast.node.plan.Links;
 import io.rowcast.node.settings.Reversal;
 import io.rowcast.node.stream.Control;
+import io.rowcast.node.stream.Idleness;
 import io.rowcast.node.stream.LoadListener;
 import io.rowcast.node.stream.Signal;
 import io.rowcast.node.stream.StreamRunner;
@@ -28,10 +29,7 @@ import org.slf4j.LoggerFactory;
 final class Shift {
     private static final Logger LOG = LoggerFactory.getLogger(Shift.class);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(50);
-    /** Waking is most of what an idle node costs. */
     private static final Duration DORMANT_INTERVAL = Duration.ofMillis(500);
-
-    private static final Duration DORMANT_AFTER = Duration.ofSeconds(10);
 
     private final Links links;
     private final StateStore state;
@@ -47,8 +45,8 @@ final class Shift {
     private final Signal outcomes = new Signal();
     private final StreamNews news;
 
+    private final Idleness idleness = new Idleness();
     private long heardBarrier;
-    private long heardNanos = System.nanoTime();
     private boolean handed;
 
     Shift(
@@ -138,7 +136,7 @@ final class Shift {
                 resyncs.submitUncaptured(
                         crew.uncaptured().stream().filter(resumed::contains).toList(), once);
                 heardBarrier = barrier.get();
-                heardNanos = System.nanoTime();
+                idleness.noteWork();
             }
         });
         Membership.News found = membership.look(links);
@@ -147,7 +145,9 @@ final class Shift {
             withState(warden::look);
             crew.start(id -> true, once, outcomes, resyncs);
         }
-        heardNanos = found == Membership.News.NONE ? heardNanos : System.nanoTime();
+        if (found != Membership.News.NONE) {
+            idleness.noteWork();
+        }
         handed |= found == Membership.News.HANDED;
         // The hub has already ended its part in the runs of its own pipes.
         boolean takesHandout = handed
@@ -215,8 +215,7 @@ final class Shift {
 
     /** Whether no command or run is likely to be waiting for this thread. */
     private boolean isDormant() {
-        return System.nanoTime() - heardNanos > DORMANT_AFTER.toNanos()
-                && reconciler.threads().isEmpty();
+        return idleness.isDormant() && reconciler.threads().isEmpty();
     }
 
     private boolean mayBegin(long run) {

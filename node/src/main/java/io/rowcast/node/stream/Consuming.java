@@ -28,7 +28,6 @@ final class Consuming implements Course {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private static final Duration DORMANT_POLL = Duration.ofSeconds(2);
-    private static final Duration DORMANT_AFTER = Duration.ofSeconds(10);
     private static final Duration STANDSTILL = Duration.ofSeconds(5);
 
     /** A rebase that fails has read every row, so it is not soon repeated unasked. */
@@ -41,6 +40,7 @@ final class Consuming implements Course {
     private final Adoption adoption;
     private final TopicGoal goal;
     private final Publishing publishing;
+    private final Idleness idleness = new Idleness();
     private WorkerGroup.@Nullable Claim claim;
     private boolean ours;
 
@@ -53,7 +53,6 @@ final class Consuming implements Course {
      */
     private boolean standsIn;
 
-    private long busyNanos = System.nanoTime();
     private boolean rebaseDue;
     private @Nullable FailedRebase failedRebase;
 
@@ -208,9 +207,9 @@ final class Consuming implements Course {
     /** Longer once it has long had no message to apply, and no barrier to pass. */
     private Duration poll() {
         if (goal.isOpen()) {
-            busyNanos = System.nanoTime();
+            idleness.noteWork();
         }
-        return System.nanoTime() - busyNanos > DORMANT_AFTER.toNanos() ? DORMANT_POLL : POLL;
+        return idleness.isDormant() ? DORMANT_POLL : POLL;
     }
 
     private static boolean isCheckDue(long checkedNanos) {
@@ -239,7 +238,7 @@ final class Consuming implements Course {
             }
             finishRound(delivery, passing);
             if (passing || !checkpoint().equals(before)) {
-                busyNanos = System.nanoTime();
+                idleness.noteWork();
             }
             if (checkpoint().equals(before) && standing.goesOn()) {
                 source().await(poll());

@@ -36,18 +36,6 @@ import org.slf4j.event.Level;
 public final class SourceRunner implements Runnable, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceRunner.class);
     private static final int MOST_LOADS = 8;
-    private static final Duration BUSY_POLL = Duration.ofMillis(2);
-    private static final Duration LULL_POLL = Duration.ofMillis(10);
-    private static final Duration LULL_AFTER = Duration.ofMillis(50);
-    private static final Duration IDLE_POLL = Duration.ofMillis(50);
-    private static final Duration IDLE_AFTER = Duration.ofSeconds(2);
-    private static final Duration DORMANT_POLL = Duration.ofMillis(200);
-    private static final Duration DORMANT_AFTER = Duration.ofSeconds(10);
-
-    /** A quiet source is drained this often all the same, since only a drain notices a break. */
-    private static final Duration LONGEST_WITHOUT_DRAIN = Duration.ofSeconds(2);
-
-    private static final Duration LONGEST_DORMANT_WITHOUT_DRAIN = Duration.ofSeconds(5);
     private static final Duration LISTING_INTERVAL = Duration.ofSeconds(2);
 
     private final String link;
@@ -106,28 +94,23 @@ public final class SourceRunner implements Runnable, AutoCloseable {
     @Override
     public void run() {
         Backoff backoff = new Backoff();
-        long changedNanos = System.nanoTime();
-        long drainedNanos = changedNanos;
-        long listedNanos = changedNanos;
+        Polling polling = new Polling(links.capture(link));
+        Idleness unlisted = new Idleness();
         try {
             while (!control.isStopping()) {
                 long barrier = control.barrier();
-                Duration pause = pollAfter(Duration.ofNanos(System.nanoTime() - changedNanos));
+                Duration pause = polling.pause();
                 try {
                     boolean awaited = barrier != progress.barrier() || progress.failure() != null;
-                    boolean due = awaited
-                            || System.nanoTime() - drainedNanos
-                                    > longestWithoutDrain(pause).toNanos();
-                    if (due || use(ChangeStream::hasChanges)) {
+                    if (awaited || polling.isDrainDue() || use(ChangeStream::hasChanges)) {
                         long before = journal().head();
                         long head = use(awaited ? ChangeStream::drain : ChangeStream::drainRoutinely);
-                        if (awaited || System.nanoTime() - listedNanos > LISTING_INTERVAL.toNanos()) {
+                        if (awaited || unlisted.exceeds(LISTING_INTERVAL)) {
                             tableNames = links.from(link).tableNames();
-                            listedNanos = System.nanoTime();
+                            unlisted.noteWork();
                         }
                         publish(new Progress(barrier, head, null));
-                        drainedNanos = System.nanoTime();
-                        changedNanos = journal().head() > before ? drainedNanos : changedNanos;
+                        polling.noteDrain(journal().head() > before);
                         tidy(false);
                         backoff.reset();
                     }
@@ -144,23 +127,6 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    /** A source is polled, since NOTIFY and its like would make the application's commits queue for one another. */
-    private static Duration pollAfter(Duration quiet) {
-        if (quiet.compareTo(LULL_AFTER) < 0) {
-            return BUSY_POLL;
-        } else if (quiet.compareTo(IDLE_AFTER) < 0) {
-            return LULL_POLL;
-        }
-        return quiet.compareTo(DORMANT_AFTER) < 0 ? IDLE_POLL : DORMANT_POLL;
-    }
-
-    /** Only a drain finds a folder's files, so that is never put off. */
-    private Duration longestWithoutDrain(Duration poll) {
-        return poll.equals(DORMANT_POLL) && links.capture(link) != Capture.FILES
-                ? LONGEST_DORMANT_WITHOUT_DRAIN
-                : LONGEST_WITHOUT_DRAIN;
     }
 
     private void publish(Progress latest) {

@@ -2,9 +2,9 @@
  * One running stream: its set-up, its load, its batches, and the changes that it sets aside.
  *
  * <ul>
- *   <li>Threads: {@code SourceRunner} fills a journal. {@code StreamRunner} follows a {@code Course}, which is
- *       {@code Streaming}, {@code Sending}, {@code Receiving} or {@code Consuming}. Whoever writes to the target has
- *       its {@code Hold}.
+ *   <li>Threads: {@code SourceRunner} fills a journal, at the pace of its {@code Polling}. {@code StreamRunner}
+ *       follows a {@code Course}, which is {@code Streaming}, {@code Sending}, {@code Receiving} or {@code Consuming}.
+ *       Whoever writes to the target has its {@code Hold}.
  *   <li>Batches: after {@code StreamSetup}, a {@code Delivery} takes them from an {@code Inbox}, by a
  *       {@code Conveyor}, to the target. {@code Exchange} merges those of two-way tables.
  *   <li>Refused changes: {@code ErrorGate}, with {@code RefusedWrites}, {@code HeldRows}, {@code Stops},
