@@ -16,6 +16,16 @@ public interface TargetLink extends Link {
         return name;
     }
 
+    /** False if its tables have no definitions but those that a plan gives them. */
+    default boolean hasCatalog() {
+        return true;
+    }
+
+    /** Begins a plan of a stream whose source has this schema, database and types. */
+    default TargetPlanning beginPlan(String schema, String catalog, List<NamedType> types) {
+        return TargetPlanning.BY_CATALOG;
+    }
+
     /** What stands in the way of writing to the {@code existing} tables and creating the {@code missing}. */
     List<Problem> checkTarget(List<Table> existing, List<Table> missing);
 

@@ -91,24 +91,7 @@ public final class Check {
                 .site()
                 .ifPresent(site ->
                         succeeds(() -> Network.check(site, settings.state().folder()), report));
-        Set<String> unreachable = new HashSet<>();
-        Set<String> tried = new HashSet<>();
-        BiConsumer<String, Supplier<Link>> reach = (name, link) -> {
-            if (tried.add(name) && !succeeds(() -> link.get().reach(), report)) {
-                unreachable.add(name);
-            }
-        };
-        for (PipeSettings pipe : settings.pipes().values()) {
-            // Topics are a source for each stream by itself.
-            if (settings.isOwn(pipe.from())
-                    && pipe.capture().filter(Capture::isKafka).isEmpty()) {
-                reach.accept(pipe.from(), () -> links.from(pipe.from()));
-            }
-            pipe.to().stream()
-                    .filter(settings::isOwn)
-                    .forEach(link -> reach.accept(link, () -> links.to(new StreamId(pipe.name(), pipe.from(), link))));
-        }
-
+        Set<String> unreachable = unreachableLinks(report);
         Findings findings = new Findings(List.of(), new ArrayList<>(), new LinkedHashMap<>(), notes);
         Map<String, Map<TableName, Table>> read = new LinkedHashMap<>();
         for (StreamId id : streams) {
@@ -134,6 +117,26 @@ public final class Check {
         state.ifPresent(store -> findings.notes().addAll(Cautions.leftovers(settings, store)));
         findings.notes().addAll(Cautions.of(settings, true));
         return new Findings(List.copyOf(problems), findings.actions(), findings.statements(), findings.notes());
+    }
+
+    private Set<String> unreachableLinks(Consumer<RowcastException> report) {
+        Set<String> unreachable = new HashSet<>();
+        Set<String> tried = new HashSet<>();
+        BiConsumer<String, Supplier<Link>> reach = (name, link) -> {
+            if (tried.add(name) && !succeeds(() -> link.get().reach(), report)) {
+                unreachable.add(name);
+            }
+        };
+        for (PipeSettings pipe : settings.pipes().values()) {
+            if (settings.sharesSource(pipe)) {
+                reach.accept(pipe.from(), () -> links.from(pipe.from()));
+            }
+            pipe.to().stream()
+                    .filter(settings::isOwn)
+                    .forEach(link -> reach.accept(link, () -> links.to(new StreamId(pipe.name(), pipe.from(), link))));
+        }
+
+        return unreachable;
     }
 
     private List<Table> describeSending(StreamId id, Findings findings, Set<Problem> problems) {

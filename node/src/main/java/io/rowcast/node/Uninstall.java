@@ -87,9 +87,7 @@ public final class Uninstall {
         if (scope.equals(Scope.ALL)) {
             // A hub that has lost its state folder knows of no member, and so has no streams.
             settings.pipes().values().stream()
-                    .filter(pipe ->
-                            pipe.capture().filter(capture -> !capture.isKafka()).isPresent()
-                                    && settings.isOwn(pipe.from()))
+                    .filter(pipe -> pipe.capture().isPresent() && settings.sharesSource(pipe))
                     .map(PipeSettings::from)
                     .distinct()
                     .filter(link -> known.stream().noneMatch(id -> id.source().equals(link)))

@@ -14,6 +14,7 @@ import io.rowcast.core.role.Snapshot;
 import io.rowcast.database.LinkSession;
 import io.rowcast.database.NamedType;
 import io.rowcast.database.TargetLink;
+import io.rowcast.database.TargetPlanning;
 import io.rowcast.kafka.Cluster;
 import io.rowcast.store.scratch.Scratch;
 import java.util.ArrayList;
@@ -57,21 +58,47 @@ public final class KafkaTarget implements TargetLink {
         this.producer = new StreamProducer(cluster, positions);
     }
 
-    /** Begins a plan of the stream, whose source has this schema, database and types. */
-    public void beginPlan(String schema, String catalog, List<NamedType> types) {
+    @Override
+    public boolean hasCatalog() {
+        return false;
+    }
+
+    @Override
+    public TargetPlanning beginPlan(String schema, String catalog, List<NamedType> types) {
         format = formats.apply(new Publication(cluster, stream, schema, catalog, types, scratch));
+        return new Planning();
     }
 
-    /** The tables whose topics exist. A topic takes whatever the rules want. */
-    public Map<TableName, Table> define(Set<TableName> existing, List<Table> wanted) {
-        return adopt(wanted).stream()
-                .filter(table -> existing.contains(table.name()))
-                .collect(Collectors.toMap(Table::name, table -> table));
-    }
+    private final class Planning implements TargetPlanning {
+        @Override
+        public void requireLoaded(Set<TableName> loaded, Set<TableName> found) {
+            loaded.stream()
+                    .filter(table -> !found.contains(table))
+                    .map(KafkaTarget.this::topic)
+                    .min(Comparator.naturalOrder())
+                    .ifPresent(topic -> {
+                        throw RowcastException.broken("topic " + topic + " of link " + stream.target()
+                                + " is not the one that pipe " + stream.pipe() + " published to: that was deleted");
+                    });
+        }
 
-    /** Ends a plan that has no problem. */
-    public void endPlan(List<Destination> planned) {
-        destinations = planned;
+        /** A topic takes whatever the rules want. */
+        @Override
+        public Map<TableName, Table> existing(Map<TableName, Table> described, List<Table> wanted) {
+            return adopt(wanted).stream()
+                    .filter(table -> described.containsKey(table.name()))
+                    .collect(Collectors.toMap(Table::name, table -> table));
+        }
+
+        @Override
+        public TableName claimed(TableName table) {
+            return TableName.of(cluster.settings().carriesBatches() ? topic(table) + " " + table : topic(table));
+        }
+
+        @Override
+        public void end(List<Destination> planned) {
+            destinations = planned;
+        }
     }
 
     TopicFormat format() {
@@ -80,23 +107,6 @@ public final class KafkaTarget implements TargetLink {
 
     private String topic(TableName table) {
         return format().topic(table);
-    }
-
-    /** The same for two streams' tables whose messages would mix. */
-    public String claim(TableName table) {
-        return cluster.settings().carriesBatches() ? topic(table) + " " + table : topic(table);
-    }
-
-    /** Fails if one of these tables has lost the topic that it was loaded into. */
-    public void requireTopics(Set<TableName> loaded, Set<TableName> existing) {
-        loaded.stream()
-                .filter(table -> !existing.contains(table))
-                .map(this::topic)
-                .min(Comparator.naturalOrder())
-                .ifPresent(topic -> {
-                    throw RowcastException.broken("topic " + topic + " of link " + stream.target()
-                            + " is not the one that pipe " + stream.pipe() + " published to: that was deleted");
-                });
     }
 
     @Override

@@ -181,7 +181,7 @@ final class Entities {
         } else if (slot.input().equals(PipeInputs.ON_SCHEMA_CHANGE)) {
             return pipe.map(known -> word(known.onSchemaChange()));
         } else if (slot.input().equals(PipeInputs.CAPTURE)) {
-            return pipe.filter(known -> known.capture().filter(Capture::isKafka).isEmpty())
+            return pipe.filter(known -> !known.readsKafka())
                     .map(known -> known.capture().map(Capture::word).orElse("none"));
         }
         return Optional.empty();

@@ -1,5 +1,6 @@
 package io.rowcast.node.plan;
 
+import io.rowcast.database.TargetPlanning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -146,8 +147,7 @@ public final class Planner {
                     links.to(id).positionPlace());
         }
         TargetLink target = links.to(id);
-        TargetPlanning planning = TargetPlanning.begin(
-                target, links.settings(id.target()).address().takesBatches(), source);
+        TargetPlanning planning = target.beginPlan(source.schema(), source.catalog(), source.types());
         List<Mapping> mappings = TargetTables.inTargetSpelling(source.mappings(), target);
         Map<TableName, List<Mapping>> byTarget = mappings.stream()
                 .collect(Collectors.groupingBy(Mapping::targetName, LinkedHashMap::new, Collectors.toList()));
@@ -219,11 +219,10 @@ public final class Planner {
                 source, legs, loadOrder, filled, loaded, toCreate, types.statements(), alterations.statements(), batch);
 
         problems.addAll(checkTarget(id, plan, existing, session));
-        problems.addAll(planning.check(id, plan));
         if (!problems.isEmpty()) {
             throw RowcastException.setup(problems.stream().distinct().toList());
         }
-        planning.end(plan);
+        planning.end(plan.destinations());
         return new Planned(plan, position);
     }
 
@@ -247,6 +246,9 @@ public final class Planner {
                     .filter(destination -> existing.containsKey(destination.name()))
                     .toList();
             DatabaseTarget.checkLoad(id.target(), premade, sql::canDefer).ifPresent(problems::add);
+        }
+        if (links.settings(id.target()).address().takesBatches()) {
+            problems.addAll(BatchRules.check(id, plan));
         }
         return problems;
     }
@@ -310,7 +312,7 @@ public final class Planner {
                 Optional.of(links.settings(id.source()).externalId()).filter(unused -> mapping.declaresShare()),
                 mapping.onlyAdds(),
                 links.twoWays().of(id, mapping.source().name()).isPresent());
-        TableClaims.Place target = planning.place(links.settings(id.target()).place(), mapping.targetName());
+        TableClaims.Place target = TableClaims.Place.of(links.settings(id.target()).place(), links.to(id).schema(), planning.claimed(mapping.targetName()));
         return earlierMember(id, mapping.source().name())
                 .filter(unused -> claim.isSole())
                 .map(other -> TableClaims.clash(other, id, target))

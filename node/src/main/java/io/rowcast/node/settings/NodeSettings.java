@@ -10,7 +10,6 @@ import io.rowcast.config.Section;
 import io.rowcast.config.Setting;
 import io.rowcast.config.Shape;
 import io.rowcast.config.Type;
-import io.rowcast.core.Capture;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
@@ -231,7 +230,7 @@ public record NodeSettings(
         if (!isOwn(source)) {
             return StreamId.incoming(pipe.name(), source, target);
         }
-        return pipe.capture().filter(Capture::isKafka).isPresent()
+        return pipe.readsKafka()
                 ? StreamId.consuming(pipe.name(), source, target)
                 : new StreamId(pipe.name(), source, target);
     }
@@ -241,6 +240,11 @@ public record NodeSettings(
                 ? Stream.of(name)
                 : neighbours.expand(Address.OfNode.parse(name).orElseThrow()).stream()
                         .map(Address.OfNode::name);
+    }
+
+    /** Whether all the pipe's streams read one source of this node's. One from another node or from Kafka has its own. */
+    public boolean sharesSource(PipeSettings pipe) {
+        return isOwn(pipe.from()) && !pipe.readsKafka();
     }
 
     /** The stream's pipe, as this node runs it. */

@@ -106,7 +106,9 @@ public record PipeSettings(
                 false,
                 setting.excerpt(),
                 setting.location());
-        read.capture().filter(Capture::isKafka).ifPresent(capture -> FromKafka.check(pipe, read, ends));
+        if (read.readsKafka()) {
+            FromKafka.check(pipe, read, ends);
+        }
         if (ends.to().stream().anyMatch(Address::takesBatches)
                 && read.schedules().stream().anyMatch(each -> !each.repair() || each.mode() != Mode.FULL)) {
             pipe.required(PipeInputs.RECONCILE)
@@ -221,6 +223,10 @@ public record PipeSettings(
                 false,
                 definition,
                 location);
+    }
+
+    public boolean readsKafka() {
+        return capture.filter(Capture::isKafka).isPresent();
     }
 
     /** Whether its source can show all its rows at one position. */

@@ -53,6 +53,13 @@ final class Adoption {
         }
     }
 
+    /** Events hold no cut, and the cut of batches serves only a whole resync. */
+    void requireAbleToRebase(boolean whole) {
+        if (!whole || !(stream.links().topics(id) instanceof BatchSource)) {
+            throw TopicSource.unreadable(id.sourceLink());
+        }
+    }
+
     /** Notes on the target that the stream goes on by a rebase, so that no worker takes a half-repaired target for sound. */
     Position bindForRebase() {
         Position from = position();

@@ -14,7 +14,6 @@ import io.rowcast.database.LinkSession;
 import io.rowcast.database.PublishingLink;
 import io.rowcast.database.SourceLink;
 import io.rowcast.database.TargetLink;
-import io.rowcast.kafka.publish.KafkaTarget;
 import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.ModePlan;
@@ -200,8 +199,7 @@ record Detached(StreamContext stream, StreamRun run) {
         Undo undo = new Undo(file);
         try (Hold.Release unused = stream.hold();
                 LinkSession session = target().openTarget()) {
-            if (target() instanceof KafkaTarget) {
-                // Its tables are known only from a plan.
+            if (!target().hasCatalog()) {
                 plan(session);
             }
             List<Destination> destinations = undo.destinations(target());

@@ -123,12 +123,10 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
             source.journal().read(after, last, tables, receiver);
         }
 
-        /** A Kafka source's position needs the offsets, which come with the seal. */
+        /** Where the source follows its target, a position needs the checkpoint, which comes with the seal. */
         @Override
         public Optional<ComingBatch> comingAfter(long after) {
-            Journal journal = source.journal();
-            return journal.comingAfter(after)
-                    .filter(batch -> !journal.source().orElseThrow().capture().isKafka());
+            return source.journal().comingAfter(after).filter(batch -> !source.followsTarget());
         }
 
         @Override

@@ -121,7 +121,7 @@ final class Rebase {
         if (delivery.target() instanceof RelayingTarget relay) {
             publishCut(delivery, relay);
             return;
-        } else if (id.comesFromKafka()) {
+        } else if (stream.source().followsTarget()) {
             delivery.fence();
         }
         run.reckon(

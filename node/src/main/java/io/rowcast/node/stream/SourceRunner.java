@@ -10,6 +10,7 @@ import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.ChangeStream;
 import io.rowcast.core.role.Cut;
+import io.rowcast.database.SourceLink;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.Links;
 import io.rowcast.node.plan.SourcePlan;
@@ -87,6 +88,11 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         return journal().revision() != plan.news().revision();
     }
 
+    /** See {@link SourceLink#followsTarget}. */
+    boolean followsTarget() {
+        return links.from(link).followsTarget();
+    }
+
     Journal journal() {
         return state.journal(link);
     }
@@ -161,9 +167,9 @@ public final class SourceRunner implements Runnable, AutoCloseable {
     /** Makes these the stream's tables, capturing those that are not yet, and no longer those that no stream reads. */
     void subscribe(StreamId id, SourcePlan plan) {
         use(stream -> {
-            // First, so that a table which has broken unnoticed is captured afresh. A drain of Kafka would pass over
+            // First, so that a table which has broken unnoticed is captured afresh. A spool's drain would pass over
             // changes.
-            if (!links.capture(link).isKafka()) {
+            if (!followsTarget()) {
                 stream.drain();
             }
             stream.follow(plan.toCapture());
@@ -291,7 +297,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         return cut;
     }
 
-    /** Has the journal of a Kafka source go on from a target's position. */
+    /** Has the journal of a source that follows its target go on from that one's position. */
     void restartAt(Position position) {
         inTurn(() -> {
             close();

@@ -3,9 +3,7 @@ package io.rowcast.node.stream;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.database.LinkSession;
-import io.rowcast.kafka.TopicSource;
 import io.rowcast.kafka.batch.BatchFormat;
-import io.rowcast.kafka.batch.BatchSource;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.reconcile.Finding;
@@ -98,8 +96,8 @@ public final class StreamRun {
         if (repairs) {
             stream.requireNotPaused();
         }
-        if (stream.id().comesFromKafka() && request.action() != Request.Action.UNDO) {
-            rebaseFromKafka();
+        if (request.action() != Request.Action.UNDO && stream.source().followsTarget()) {
+            goToPublishedCut();
             return;
         } else if (stream.links().settings(stream.id().target()).address().takesBatches()) {
             publishCut();
@@ -162,13 +160,11 @@ public final class StreamRun {
     }
 
     /** Only the publisher can take a cut, so all that can be done here is to go to the last one that it has published. */
-    private void rebaseFromKafka() throws InterruptedException {
-        if (!isWholeResync() || !(stream.links().from(stream.id().source()) instanceof BatchSource)) {
-            throw TopicSource.unreadable(stream.id().sourceLink());
-        }
+    private void goToPublishedCut() throws InterruptedException {
+        Adoption adoption = new Adoption(stream);
+        adoption.requireAbleToRebase(isWholeResync());
         basis = Report.Basis.REBASE;
         try (Hold.Release unused = stream.hold()) {
-            Adoption adoption = new Adoption(stream);
             adoption.adopt(adoption.bindForRebase());
             new Rebase(stream, ofSource, this).run();
         }

@@ -190,7 +190,7 @@ final class StreamSetup {
 
     private Planner.Planned planFor(SourcePlan source) {
         Planner.Planned planned = stream.planner().plan(id, source, session);
-        if (id.comesFromKafka()) {
+        if (stream.source().followsTarget()) {
             Adoption.requireUnmoved(stream, planned.position());
         }
         return planned;
