@@ -1,51 +1,33 @@
 package io.rowcast.node.plan;
 
-import io.rowcast.database.TargetPlanning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
-import io.rowcast.core.Column;
-import io.rowcast.core.Destination;
 import io.rowcast.core.Position;
 import io.rowcast.core.Problem;
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.LinkSession;
-import io.rowcast.database.NamedType;
-import io.rowcast.database.PublishingLink;
-import io.rowcast.database.TargetLink;
-import io.rowcast.database.TargetSession;
-import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
 import io.rowcast.transform.Mapping;
 import io.rowcast.transform.TableTransform;
-import io.rowcast.transform.TargetSchema;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Works out streams' plans. It gathers every problem that it can before it fails. */
+/** Works out streams' plans, each by a {@link Draft}. It keeps what they share: their sources' plans, and claims to tables. */
 public final class Planner {
     private static final int HASH_KEY_BYTES = 32;
 
@@ -136,142 +118,20 @@ public final class Planner {
     }
 
     private Planned plan(StreamId id, SourcePlan source, LinkSession session, boolean continuous) {
-        List<Problem> problems = new ArrayList<>(source.problems());
         Optional<Position> position = session.position(id);
         session.rollback();
-        if (problems.isEmpty() && continuous) {
+        if (source.problems().isEmpty() && continuous) {
             Continuity.require(
                     id,
                     state,
                     position.filter(found -> !found.isDetached()),
                     links.to(id).positionPlace());
         }
-        TargetLink target = links.to(id);
-        TargetPlanning planning = target.beginPlan(source.schema(), source.catalog(), source.types());
-        List<Mapping> mappings = TargetTables.inTargetSpelling(source.mappings(), target);
-        Map<TableName, List<Mapping>> byTarget = mappings.stream()
-                .collect(Collectors.groupingBy(Mapping::targetName, LinkedHashMap::new, Collectors.toList()));
-        Set<TableName> loaded = stillLoaded(position, byTarget, source);
-        Map<TableName, Table> described = target.describe(byTarget.keySet());
-        planning.requireLoaded(loaded, described.keySet());
-        Continuity.requireStillThere(
-                id,
-                mappings.stream()
-                        .filter(mapping -> loaded.contains(mapping.targetName()))
-                        .toList(),
-                described.keySet());
-
         AtomicReference<TableTransform.Context.Batch> batch =
                 new AtomicReference<>(new TableTransform.Context.Batch(0, Instant.now()));
-        TableTransform.Context context = context(id, source, session, batch);
-        int known = problems.size();
-        List<Table> wanted = TargetSchema.wanted(mappings, context, problems::add);
-        List<Table> sound = problems.size() > known ? List.of() : wanted;
-        Map<TableName, Table> existing = planning.existing(described, sound);
-        List<Alterations.Lack> lacks = Alterations.lacks(source.news(), mappings, sound, existing, context);
-        NamedType.Needs types = typeNeeds(
-                id,
-                source,
-                Stream.concat(
-                        sound.stream()
-                                .filter(table -> !existing.containsKey(table.name()))
-                                .flatMap(table -> table.columns().stream()),
-                        lacks.stream().flatMap(Alterations.Lack::addedColumns)));
-        List<Table> toCreate = TargetTables.toCreate(sound, existing, target, types.created());
-        Alterations alterations = target instanceof PublishingLink copy
-                ? Alterations.ofCopy(sound, existing, copy)
-                : Alterations.of(lacks, existing, target, types.created());
-        Map<TableName, Table> tables = new HashMap<>(alterations.tables());
-        toCreate.forEach(table -> tables.put(table.name(), table));
-        Map<Destination, List<StreamPlan.Leg>> loadOrder = new LinkedHashMap<>();
-        Map<TableName, Position.Filled> filled = new HashMap<>();
-        byTarget.forEach((name, own) -> {
-            List<TableTransform> bound = tables.containsKey(name)
-                    ? TableTransform.bindAll(own, requireNonNull(tables.get(name)), context, problems::add)
-                    : List.of();
-            if (!bound.isEmpty()) {
-                loadOrder.put(
-                        bound.get(0).destination(),
-                        bound.stream().map(transform -> leg(transform, own)).toList());
-                Optional<Circuit> circuit =
-                        links.twoWays().of(id, own.get(0).source().name());
-                filled.put(name, Fingerprints.of(source, own, bound.get(0).destination(), context, circuit));
-                circuit.flatMap(unused ->
-                                Circuit.keyProblem(id, own.get(0), bound.get(0).destination()))
-                        .ifPresent(problems::add);
-            }
-            own.stream()
-                    .filter(unused -> source.problems().isEmpty())
-                    .forEach(mapping -> claim(id, source, mapping, planning)
-                            .map(problem -> mapping.into().location().problem(problem.what(), problem.fix()))
-                            .ifPresent(problems::add));
-        });
-        if (toCreate.isEmpty() && alterations.statements().isEmpty()) {
-            loadOrder.values().forEach(own -> own.forEach(leg -> leg.transform().checkQueries(problems::add)));
-        }
-        session.rollback();
-        List<StreamPlan.Leg> legs = loadOrder.values().stream()
-                .flatMap(List::stream)
-                .sorted(Comparator.comparingInt(
-                        leg -> mappings.indexOf(leg.transform().mapping())))
-                .toList();
-        StreamPlan plan = new StreamPlan(
-                source, legs, loadOrder, filled, loaded, toCreate, types.statements(), alterations.statements(), batch);
-
-        problems.addAll(checkTarget(id, plan, existing, session));
-        if (!problems.isEmpty()) {
-            throw RowcastException.setup(problems.stream().distinct().toList());
-        }
-        planning.end(plan.destinations());
-        return new Planned(plan, position);
-    }
-
-    /** A target table is in step only while all its source tables are captured. */
-    private static Set<TableName> stillLoaded(
-            Optional<Position> position, Map<TableName, List<Mapping>> byTarget, SourcePlan source) {
-        return position.map(Position::loaded).orElse(Set.of()).stream()
-                .filter(byTarget::containsKey)
-                .filter(name -> requireNonNull(byTarget.get(name)).stream()
-                        .allMatch(mapping ->
-                                source.captured().containsKey(mapping.source().name())))
-                .collect(Collectors.toSet());
-    }
-
-    private List<Problem> checkTarget(
-            StreamId id, StreamPlan plan, Map<TableName, Table> existing, LinkSession session) {
-        List<Problem> problems = new ArrayList<>(TargetTables.keylessCascades(id.target(), plan.destinations()));
-        problems.addAll(links.to(id).checkTarget(List.copyOf(existing.values()), plan.toCreate()));
-        if (pipe(id).load() == PipeSettings.Load.AUTO && session instanceof TargetSession sql) {
-            List<Destination> premade = plan.toLoad().stream()
-                    .filter(destination -> existing.containsKey(destination.name()))
-                    .toList();
-            DatabaseTarget.checkLoad(id.target(), premade, sql::canDefer).ifPresent(problems::add);
-        }
-        if (links.settings(id.target()).address().takesBatches()) {
-            problems.addAll(BatchRules.check(id, plan));
-        }
-        return problems;
-    }
-
-    /** A pipe that does not follow changes looks at types only when it creates a table. */
-    private NamedType.Needs typeNeeds(StreamId id, SourcePlan source, Stream<Column> newColumns) {
-        TargetLink target = links.to(id);
-        Set<String> declared = newColumns.map(Column::declared).collect(toSet());
-        boolean wanted = !declared.isEmpty() || pipe(id).onSchemaChange() == PipeSettings.OnSchemaChange.ADD;
-        return wanted && target.engine().equals(links.from(id.source()).engine())
-                ? target.typeNeeds(source.types(), declared)
-                : NamedType.Needs.NONE;
-    }
-
-    private static StreamPlan.Leg leg(TableTransform transform, List<Mapping> intoSameTable) {
-        Mapping mapping = transform.mapping();
-        long twins = intoSameTable.stream()
-                .takeWhile(other -> !other.equals(mapping))
-                .filter(other -> other.source().name().equals(mapping.source().name()))
-                .count();
-        return new StreamPlan.Leg(
-                mapping.source().name() + " -> " + mapping.targetName() + (twins == 0 ? "" : " (" + (twins + 1) + ")"),
-                transform);
+        Draft draft = new Draft(links, id, pipe(id), source, session, context(id, source, session, batch));
+        return new Planned(
+                draft.complete(position, batch, (mapping, claimed) -> claim(id, source, mapping, claimed)), position);
     }
 
     private TableTransform.Context context(
@@ -302,7 +162,7 @@ public final class Planner {
                         .contains(table.toString().toLowerCase(Locale.ROOT)));
     }
 
-    private Optional<Problem> claim(StreamId id, SourcePlan source, Mapping mapping, TargetPlanning planning) {
+    private Optional<Problem> claim(StreamId id, SourcePlan source, Mapping mapping, TableName claimed) {
         TableClaims.Claim claim = new TableClaims.Claim(
                 id,
                 TableClaims.Place.of(
@@ -312,7 +172,8 @@ public final class Planner {
                 Optional.of(links.settings(id.source()).externalId()).filter(unused -> mapping.declaresShare()),
                 mapping.onlyAdds(),
                 links.twoWays().of(id, mapping.source().name()).isPresent());
-        TableClaims.Place target = TableClaims.Place.of(links.settings(id.target()).place(), links.to(id).schema(), planning.claimed(mapping.targetName()));
+        TableClaims.Place target = TableClaims.Place.of(
+                links.settings(id.target()).place(), links.to(id).schema(), claimed);
         return earlierMember(id, mapping.source().name())
                 .filter(unused -> claim.isSole())
                 .map(other -> TableClaims.clash(other, id, target))

@@ -153,7 +153,6 @@ final class SourcePlanner {
             Function<List<Table>, List<NamedType>> types) {
         Map<TableName, CapturedTable> captured = seen.captured();
         boolean follows = pipe.onSchemaChange() == PipeSettings.OnSchemaChange.ADD;
-        SourceLink source = links.from(pipe.from());
         List<Problem> problems = new ArrayList<>();
         Map<TableName, TableSettings> selected = pipe.hasCuts()
                 ? pipe.tables().resolve(available, schema, problems::add)
@@ -180,16 +179,7 @@ final class SourcePlanner {
                                 "exclude it from the pipe"));
                 return;
             }
-            List<Mapping> own = Mapping.of(Stamped.plain(taken.apply(table)), settings.mapping(), problems::add);
-            if (pipe.capture().equals(Optional.of(Capture.NODE))
-                    && !own.isEmpty()
-                    && !Stamped.is(table)
-                    && !new Handover(own).isAsItTravels()) {
-                problems.add(sentOtherwise(name, settings, captured.containsKey(name)));
-            }
-            if (settings.toServer() && pipe.capture().isPresent() && !captured.containsKey(name)) {
-                source.blursRows(table).ifPresent(why -> problems.add(mixesUpEntries(name, why, settings)));
-            }
+            List<Mapping> own = map(table, taken.apply(table), settings, captured.containsKey(name), problems);
             mappings.addAll(own);
             entries.add(new Routes.Entry(
                     table,
@@ -202,16 +192,15 @@ final class SourcePlanner {
                 .or(() -> Names.find(typed, available, name -> schema + "." + name))
                 .map(name -> definitions.computeIfAbsent(
                         name, absent -> describe(List.of(absent), captured).get(absent)));
-        Routes routes = Routes.plan(entries, find, source.queries(), problems::add);
+        Routes routes = Routes.plan(entries, find, links.from(pipe.from()).queries(), problems::add);
         if (!routes.isPlain() && problems.isEmpty()) {
-            // A created table must not refer to rows that its target may never get.
             mappings.clear();
             for (Routes.Entry entry : entries) {
                 Table table = taken.apply(entry.table());
-                Table whole = table.withForeignKeys(
-                        table.foreignKeys().stream().filter(routes::keepsWhole).toList());
                 mappings.addAll(Mapping.of(
-                        whole, requireNonNull(selected.get(table.name())).mapping(), problems::add));
+                        withinRoutes(table, routes),
+                        requireNonNull(selected.get(table.name())).mapping(),
+                        problems::add));
             }
         }
         List<Table> tables = Stream.concat(entries.stream().map(Routes.Entry::table), routes.extraTables().stream())
@@ -222,20 +211,42 @@ final class SourcePlanner {
         List<Growth> growths = grown.values().stream()
                 .filter(growth -> kept.containsKey(growth.name()))
                 .toList();
-        SchemaNews news = follows
-                ? new SchemaNews(seen.revision(), matching, known, growths, List.of())
-                : new SchemaNews(
-                        seen.revision(),
-                        matching,
-                        known,
-                        List.of(),
-                        SchemaNews.refusals(pipe, newTables, growths, selected.keySet()));
+        SchemaNews news = new SchemaNews(
+                seen.revision(),
+                matching,
+                known,
+                follows ? growths : List.of(),
+                follows ? List.of() : SchemaNews.refusals(pipe, newTables, growths, selected.keySet()));
         SourcePlan plan =
                 new SourcePlan(schema, catalog, tables, kept, mappings, routes, news, types.apply(tables), problems);
         if (!plan.toCapture().isEmpty()) {
             problems.addAll(check(seen, plan.toCapture()));
         }
         return plan;
+    }
+
+    /** {@code taken} is the table as far as the pipe has followed its growth. */
+    private List<Mapping> map(
+            Table table, Table taken, TableSettings settings, boolean journaled, List<Problem> problems) {
+        List<Mapping> mappings = Mapping.of(Stamped.plain(taken), settings.mapping(), problems::add);
+        if (pipe.capture().equals(Optional.of(Capture.NODE))
+                && !mappings.isEmpty()
+                && !Stamped.is(table)
+                && !new Handover(mappings).isAsItTravels()) {
+            problems.add(sentOtherwise(table.name(), settings, journaled));
+        }
+        if (settings.toServer() && pipe.capture().isPresent() && !journaled) {
+            links.from(pipe.from())
+                    .blursRows(table)
+                    .ifPresent(why -> problems.add(mixesUpEntries(table.name(), why, settings)));
+        }
+        return mappings;
+    }
+
+    /** A created table must not refer to rows that its target may never get. */
+    private static Table withinRoutes(Table table, Routes routes) {
+        return table.withForeignKeys(
+                table.foreignKeys().stream().filter(routes::keepsWhole).toList());
     }
 
     private static Problem mixesUpEntries(TableName table, String why, TableSettings settings) {
