@@ -33,10 +33,6 @@ public final class ConfigFile {
         return new ConfigFile(root, findings);
     }
 
-    public static <T> T read(Path file, Map<String, String> environment, Function<Setting, T> reader) {
-        return open(file).read(environment, reader);
-    }
-
     /**
      * Hands the top of the file to {@code reader}, and returns its result if nothing was wrong.
      *

@@ -141,10 +141,11 @@ class ConfigFileTest {
     @Test
     void explainsAFileThatIsMissingOrNotUtf8() throws IOException {
         Path file = folder.resolve("other.yaml");
-        assertThatThrownBy(() -> ConfigFile.read(file, Map.of(), Setting::text)).hasMessageContaining("rowcast init");
+        assertThatThrownBy(() -> ConfigFile.open(file).read(Map.of(), Setting::text))
+                .hasMessageContaining("rowcast init");
 
         Files.write(file, new byte[] {-1, -2, 'a', 0});
-        assertThatThrownBy(() -> ConfigFile.read(file, Map.of(), Setting::text))
+        assertThatThrownBy(() -> ConfigFile.open(file).read(Map.of(), Setting::text))
                 .hasMessageContaining("save it as UTF-8");
     }
 
@@ -154,14 +155,16 @@ class ConfigFileTest {
 
     private <T> T read(String text, Function<Setting, T> reader) {
         try {
-            return ConfigFile.read(
-                    Files.writeString(folder.resolve("rowcast.yaml"), text),
-                    Map.of("TRICKY", "a: [${B}] \\ $1"),
-                    root -> reader.apply(root.section(Shape.Keys.of(
-                                    "",
-                                    "",
-                                    List.of(Input.of("value", Type.TEXT, ""), Input.of("other", Type.TEXT, ""))))
-                            .required("value")));
+            return ConfigFile.open(Files.writeString(folder.resolve("rowcast.yaml"), text))
+                    .read(
+                            Map.of("TRICKY", "a: [${B}] \\ $1"),
+                            root -> reader.apply(root.section(Shape.Keys.of(
+                                            "",
+                                            "",
+                                            List.of(
+                                                    Input.of("value", Type.TEXT, ""),
+                                                    Input.of("other", Type.TEXT, ""))))
+                                    .required("value")));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -11,15 +11,10 @@ public interface Database extends SourceLink, TargetLink {
 
     /**
      * Moves each sequence, identity and auto-increment that feeds a number into a column of these tables past the column's
-     * values, and never back.
+     * values and those that were {@code given} elsewhere, and never back.
      *
      * @return a sentence for each that it moved
      */
-    default List<String> advanceCounters(List<Table> tables) {
-        return advanceCounters(tables, (table, column) -> null);
-    }
-
-    /** As {@link #advanceCounters(List)}, and past the values that were given elsewhere too. */
     List<String> advanceCounters(List<Table> tables, Counter.Given given);
 
     /** By column, the last value that the table's counters have given, as far as this engine can tell. */

@@ -67,7 +67,7 @@ class MariaReadingTest extends ReadingCases {
             assertThat(ids(snapshot, tables.get(0), null)).hasSize(5);
         }
         assertThat(database.openTransactions()).isEmpty();
-        assertThatThrownBy(() -> database.advanceCounters(tables))
+        assertThatThrownBy(() -> database.advanceCounters(tables, NONE_GIVEN))
                 .hasMessageContaining("GRANT SELECT, INSERT on the sequence");
     }
 

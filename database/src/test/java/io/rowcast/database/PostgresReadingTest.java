@@ -112,7 +112,7 @@ class PostgresReadingTest extends ReadingCases {
             fixture.execute("ALTER TABLE t ENABLE ROW LEVEL SECURITY", "BEGIN");
             assertThat(limited.checkReadable(tables)).singleElement().asString().contains("BYPASSRLS");
             assertThat(limited.openTransactions().orElseThrow()).isNotEmpty();
-            assertThatThrownBy(() -> limited.advanceCounters(List.of(table("s"))))
+            assertThatThrownBy(() -> limited.advanceCounters(List.of(table("s")), NONE_GIVEN))
                     .hasMessageContaining("GRANT SELECT, UPDATE ON SEQUENCE s_id_seq");
         }
     }
@@ -126,9 +126,9 @@ class PostgresReadingTest extends ReadingCases {
                 "CREATE TABLE c (id counted, code text DEFAULT nextval('late'::text))",
                 "INSERT INTO c VALUES (1, '12'), (0, '9'), (0, 'x')",
                 "CREATE TABLE d (id integer DEFAULT nextval('small')); INSERT INTO d VALUES (20)");
-        assertThat(database.advanceCounters(List.of(table("c"))))
+        assertThat(database.advanceCounters(List.of(table("c")), NONE_GIVEN))
                 .containsExactly("moved sequence \"It's?\" to give 2 next", "moved sequence late to give 13 next");
-        assertThatThrownBy(() -> database.advanceCounters(List.of(table("d"))))
+        assertThatThrownBy(() -> database.advanceCounters(List.of(table("d")), NONE_GIVEN))
                 .hasMessageContaining("sequence small ends at 9");
     }
 

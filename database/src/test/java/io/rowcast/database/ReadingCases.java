@@ -33,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What comparing and cutover need of every engine. */
 abstract class ReadingCases {
     static final String AWKWARD = "o'k \\ ? \"é😀\"\t%";
+    static final Counter.Given NONE_GIVEN = (table, column) -> null;
 
     @TempDir
     Path folder;
@@ -285,13 +286,13 @@ abstract class ReadingCases {
                         .formatted(identity, nextOf.apply("shared"), nextOf.apply("down"), nextOf.apply("ahead")),
                 "CREATE TABLE b (s bigint DEFAULT " + nextOf.apply("shared") + ")");
         List<Table> tables = List.of(table("a"), table("b"), table("t"));
-        assertThat(database.advanceCounters(tables)).isEmpty();
+        assertThat(database.advanceCounters(tables, NONE_GIVEN)).isEmpty();
         fixture.execute("INSERT INTO a VALUES (7, 50, -35, 5, 0)", "INSERT INTO b VALUES (70)");
-        assertThat(database.advanceCounters(tables))
+        assertThat(database.advanceCounters(tables, NONE_GIVEN))
                 .anyMatch(move -> move.endsWith("shared to give 71 next"))
                 .anyMatch(move -> move.endsWith("down to give -41 next"))
                 .noneMatch(move -> move.contains("ahead"));
-        assertThat(database.advanceCounters(tables)).isEmpty();
+        assertThat(database.advanceCounters(tables, NONE_GIVEN)).isEmpty();
         fixture.execute("INSERT INTO a (x) VALUES (1)");
         assertThat(fixture.value("SELECT * FROM a WHERE x = 1")).isEqualTo("8|71|-41|900|1");
     }

@@ -34,7 +34,7 @@ class SqliteReadingTest extends ReadingCases {
                 "CREATE TABLE a (id integer PRIMARY KEY AUTOINCREMENT)",
                 "INSERT INTO a VALUES (1)",
                 "UPDATE a SET id = 50");
-        assertThat(database.advanceCounters(List.of(table("a")))).isEmpty();
+        assertThat(database.advanceCounters(List.of(table("a")), NONE_GIVEN)).isEmpty();
         assertThat(fixture.value("INSERT INTO a DEFAULT VALUES RETURNING id")).isEqualTo("51");
         assertThat(database.openTransactions()).contains(Set.of());
     }

@@ -36,7 +36,7 @@ class DirectorySettingsTest {
         Path file = Files.writeString(
                 folder.resolve("link.yaml"),
                 "url: \"" + url + "\"\nuser: cn=a\npassword: b\n" + Objects.toString(more, ""));
-        DirectorySettings settings = ConfigFile.read(file, Map.of(), root -> {
+        DirectorySettings settings = ConfigFile.open(file).read(Map.of(), root -> {
             Section link = root.section(
                     Shape.Keys.of("", "", List.of(Input.of("url", Type.NAME, "")), DirectorySettings.Server.KEYS));
             return DirectorySettings.readServer("corp", link, link.required("url"), folder);

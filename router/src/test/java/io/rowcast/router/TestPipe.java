@@ -118,15 +118,16 @@ final class TestPipe implements AutoCloseable, RowReader, Queries {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        List<Routes.Entry> entries = ConfigFile.read(
-                file,
-                Map.of(),
-                top -> top.named().entrySet().stream()
-                        .map(each -> new Routes.Entry(
-                                tables.get(each.getKey()),
-                                RouteSettings.read(each.getValue().section(Shape.Keys.of("", "", RouteSettings.KEYS))),
-                                masked))
-                        .toList());
+        List<Routes.Entry> entries = ConfigFile.open(file)
+                .read(
+                        Map.of(),
+                        top -> top.named().entrySet().stream()
+                                .map(each -> new Routes.Entry(
+                                        tables.get(each.getKey()),
+                                        RouteSettings.read(
+                                                each.getValue().section(Shape.Keys.of("", "", RouteSettings.KEYS))),
+                                        masked))
+                                .toList());
         return Routes.plan(entries, name -> Optional.ofNullable(tables.get(name)), this, problems::add);
     }
 

@@ -51,10 +51,6 @@ public final class Roster {
             Optional<String> version) {}
 
     /** Those that have joined and are not removed, by id. */
-    public static List<Member> members(Path state) {
-        return SitesFile.read(state, Roster::members).orElse(List.of());
-    }
-
     static List<Member> members(SitesFile file) {
         return Seat.all(file).stream().filter(Seat::isMember).map(Seat::member).toList();
     }

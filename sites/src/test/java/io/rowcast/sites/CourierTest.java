@@ -164,7 +164,7 @@ class CourierTest {
                 .hasMessageContaining("not an earlier export");
         nodes.configure("hq", "listen: files, max_batch: 1MB");
         assertRefused("hq", good, "raise `max_batch`");
-        assertThat(Roster.members(nodes.state("hq"))).isEmpty();
+        assertThat(nodes.members("hq")).isEmpty();
         assertThat(nodes.files("hq")).noneMatch(file -> file.toString().matches(".*\\.(arrived|importing)"));
 
         nodes.configure("hq", "listen: files");
@@ -194,9 +194,7 @@ class CourierTest {
         invite("isle", true, Roster.VALIDITY);
         assertRefused("hq", fromIsle, "another token");
         take("hq", up("isle"));
-        assertThat(Roster.members(nodes.state("hq")))
-                .extracting(Member::replaces)
-                .containsExactly(false, true);
+        assertThat(nodes.members("hq")).extracting(Member::replaces).containsExactly(false, true);
 
         Roster.remove(nodes.state("hq"), "cape");
         assertRefused("hq", up("cape"), "has been removed");

@@ -40,7 +40,7 @@ final class Nodes implements AutoCloseable {
     SiteSettings read(String section) {
         try {
             Path file = Files.writeString(root.resolve("rowcast.yaml"), section);
-            return ConfigFile.read(file, Map.of(), node -> SiteSettings.read(node, root));
+            return ConfigFile.open(file).read(Map.of(), node -> SiteSettings.read(node, root));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -48,6 +48,10 @@ final class Nodes implements AutoCloseable {
 
     SiteSettings settings(String id) {
         return settings.get(id);
+    }
+
+    List<Member> members(String id) {
+        return SitesFile.read(state(id), Roster::members).orElse(List.of());
     }
 
     Path state(String folder) {

@@ -74,7 +74,7 @@ class RosterTest extends OnLoopback {
             assertThat(stored.member("north").heard("topic")).isEmpty();
             assertThat(stored.hub().inContact()).isFalse();
         }
-        assertThat(Roster.members(nodes.state("hq"))).isEmpty();
+        assertThat(nodes.members("hq")).isEmpty();
         assertThat(Roster.list(nodes.state("hq"))).isEmpty();
         assertThatThrownBy(() -> Roster.remove(nodes.state("hq"), "north"))
                 .hasMessageContaining("there is no node north");

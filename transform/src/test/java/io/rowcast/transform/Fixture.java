@@ -126,7 +126,8 @@ abstract class Fixture {
 
     private <T> T read(String yaml, Function<Setting, T> reader) {
         try {
-            return ConfigFile.read(Files.writeString(folder.resolve("rowcast.yaml"), yaml), Map.of(), reader);
+            return ConfigFile.open(Files.writeString(folder.resolve("rowcast.yaml"), yaml))
+                    .read(Map.of(), reader);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
