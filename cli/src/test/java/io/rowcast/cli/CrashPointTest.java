@@ -137,7 +137,9 @@ class CrashPointTest {
     void batchThatIsAppliedEarlyIsNotKeptUnlessItIsSealed() {
         load("trigger", Engine.POSTGRESQL, Engine.POSTGRESQL);
         target.execute("ALTER TABLE k ADD sent serial");
-        source.execute("INSERT INTO k SELECT g + 1, repeat('x', 100000) FROM " + source.series(50));
+        // The first entry alone makes a chunk, so it is sent however slowly the others come.
+        source.execute("INSERT INTO k VALUES (2, repeat('x', 2500000))");
+        source.execute("INSERT INTO k SELECT g + 2, repeat('x', 100000) FROM " + source.series(49));
 
         Jvm node = stall("run", "--once");
         eventually(() ->
