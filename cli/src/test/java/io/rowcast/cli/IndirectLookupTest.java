@@ -31,10 +31,13 @@ class IndirectLookupTest extends Scenario {
                 RETURN (SELECT label FROM outer_view WHERE code = wanted)""");
     }
 
+    /** The catalog's character set lacks the letter in the query. */
     @Test
     void throughAFunctionAndViewsOfMaria() {
         assertSeesEarlierWrites(
-                add("copy", Engine.MARIADB), "WITH one AS (SELECT 1) SELECT label_of(:code) FROM one", """
+                add("copy", Engine.MARIADB),
+                "WITH one AS (SELECT ''𠮷'' AS letter) SELECT label_of(:code) FROM one",
+                """
                 CREATE FUNCTION label_of(wanted bigint) RETURNS text READS SQL DATA
                 RETURN (SELECT label FROM outer_view WHERE code = wanted)""");
     }

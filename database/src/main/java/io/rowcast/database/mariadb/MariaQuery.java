@@ -57,7 +57,14 @@ final class MariaQuery implements Queries.Query {
     }
 
     /** See {@link Queries#definitions}. A name may also be another database's. */
-    static Optional<List<String>> definitions(Connection connection, Set<String> names) throws SQLException {
+    static Optional<List<String>> definitions(Connection connection, Set<String> words) throws SQLException {
+        // No name has a character beyond the Basic Multilingual Plane, and the catalog refuses to be compared with one.
+        List<String> names = words.stream()
+                .filter(word -> word.codePoints().allMatch(Character::isBmpCodePoint))
+                .toList();
+        if (names.isEmpty()) {
+            return Optional.of(List.of());
+        }
         List<String> found = Sql.list(
                 connection,
                 """
@@ -67,7 +74,7 @@ final class MariaQuery implements Queries.Query {
                 SELECT routine_definition FROM information_schema.routines
                 WHERE (routine_schema = database() OR lower(routine_schema) IN (%1$s)) AND lower(routine_name) IN (%1$s)""".formatted(String.join(", ", Collections.nCopies(names.size(), "?"))),
                 row -> Objects.requireNonNullElse(row.getString(1), ""),
-                Collections.nCopies(4, names).stream().flatMap(Set::stream).toArray());
+                Collections.nCopies(4, names).stream().flatMap(List::stream).toArray());
         return found.contains("") ? Optional.empty() : Optional.of(found);
     }
 
