@@ -8,6 +8,7 @@ import io.rowcast.store.scratch.LongArray;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
 import io.rowcast.store.scratch.Spool;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -50,8 +51,27 @@ final class ParentsFirst implements AutoCloseable {
     private long heldCount;
     private long released;
 
-    private record Reference(int[] child, int[] parent, long seed) {
-        long hash(Row row, int[] positions) {
+    /** A foreign key, by the positions of its two ends. */
+    private static final class Reference {
+        private final int[] child;
+        private final int[] parent;
+        private final long seed;
+
+        Reference(int[] child, int[] parent) {
+            this.child = child;
+            this.parent = parent;
+            this.seed = Arrays.hashCode(parent);
+        }
+
+        long wantedBy(Row row) {
+            return hash(row, child);
+        }
+
+        long givenBy(Row row) {
+            return hash(row, parent);
+        }
+
+        private long hash(Row row, int[] positions) {
             Fields fields = row.fields();
             return IntStream.of(positions).allMatch(at -> fields.isSet(at) && !fields.isNull(at))
                     ? row.project(positions).hash(seed) | 1
@@ -76,10 +96,8 @@ final class ParentsFirst implements AutoCloseable {
                 .filter(key -> key.parent().equals(destination.name()))
                 .flatMap(key -> destination
                         .positions(key.columns())
-                        .flatMap(child -> destination
-                                .positions(key.parentColumns())
-                                .map(parent -> new Reference(
-                                        child, parent, key.parentColumns().hashCode())))
+                        .flatMap(child ->
+                                destination.positions(key.parentColumns()).map(parent -> new Reference(child, parent)))
                         .stream())
                 .toList();
         return references.isEmpty() || !destination.traits().hasPlainWrites()
@@ -108,10 +126,8 @@ final class ParentsFirst implements AutoCloseable {
 
     private long awaitedBy(Row row) {
         for (Reference reference : references) {
-            long parent = reference.hash(row, reference.child());
-            if (parent != NONE
-                    && values.get(parent, PASSED) == 0
-                    && parent != reference.hash(row, reference.parent())) {
+            long parent = reference.wantedBy(row);
+            if (parent != NONE && values.get(parent, PASSED) == 0 && parent != reference.givenBy(row)) {
                 return parent;
             }
         }
@@ -125,7 +141,7 @@ final class ParentsFirst implements AutoCloseable {
 
     private void forEachValue(Row row, LongConsumer action) {
         for (Reference reference : references) {
-            long value = reference.hash(row, reference.parent());
+            long value = reference.givenBy(row);
             if (value != NONE) {
                 action.accept(value);
             }
@@ -179,7 +195,7 @@ final class ParentsFirst implements AutoCloseable {
         for (long number = released; number < heldCount; number++) {
             waiting(number)
                     .ifPresent(row -> references.stream()
-                            .mapToLong(reference -> reference.hash(row, reference.child()))
+                            .mapToLong(reference -> reference.wantedBy(row))
                             .filter(parent -> parent != NONE && values.get(parent, WAITS) == 0)
                             .forEach(this::admit));
             wakeChildren();
