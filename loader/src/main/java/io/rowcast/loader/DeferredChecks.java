@@ -150,8 +150,7 @@ final class DeferredChecks implements AutoCloseable {
             return false;
         }
         Row row = Writes.written(write);
-        if (write instanceof Write.Update update
-                && update.before().project(reference).equals(row.project(reference))) {
+        if (write instanceof Write.Update update && update.before().sameAt(reference, row)) {
             return false;
         }
         long parent = found.get(hash(row, reference, key), PARENT);

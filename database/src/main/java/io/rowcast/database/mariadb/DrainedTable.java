@@ -134,8 +134,7 @@ final class DrainedTable {
         uniqueValues.see(change);
         if (change instanceof Change.Delete) {
             events.add(Cascades.Root.name("DELETE", name()));
-        } else if (change instanceof Change.Update update
-                && !update.before().project(referable).equals(update.after().project(referable))) {
+        } else if (change instanceof Change.Update update && !update.before().sameAt(referable, update.after())) {
             events.add(Cascades.Root.name("UPDATE", name()));
         }
         receiver.accept(new ChangeLog.Recorded(change, id, 0, epochMillis));

@@ -67,7 +67,7 @@ final class LoggedChanges implements Consumer<Wal.Event> {
 
         boolean changesKey(Change.Update update) {
             int[] key = table.positions(table.key());
-            return !update.before().project(key).equals(update.after().project(key));
+            return !update.before().sameAt(key, update.after());
         }
 
         /** A column that the log lacks is NULL. */

@@ -81,7 +81,7 @@ final class ChangeReader {
     private Change insertOrReplacement(Table table, Row after) {
         for (int i = 0; i < replaced.size(); i++) {
             int[] key = table.positions(table.key());
-            if (key.length > 0 && replaced.get(i).project(key).equals(after.project(key))) {
+            if (key.length > 0 && replaced.get(i).sameAt(key, after)) {
                 return new Change.Update(table, replaced.remove(i), after);
             }
         }

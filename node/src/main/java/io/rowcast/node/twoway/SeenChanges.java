@@ -35,7 +35,7 @@ final class SeenChanges implements AutoCloseable {
         if (before == null && after == null) {
             add(Effect.EMPTY, tableId, epochMillis, Row.of(""));
         }
-        if (before != null && (after == null || !before.project(key).equals(after.project(key)))) {
+        if (before != null && (after == null || !before.sameAt(key, after))) {
             add(Effect.REMOVE, tableId, epochMillis, before);
         }
         if (after != null) {
