@@ -111,6 +111,19 @@ class PostgresTriggerCaptureTest extends PostgresWriteCases {
     }
 
     @Test
+    void columnsMayShareTheNamesThatTheTriggersUse() {
+        load(
+                "CREATE TABLE t (line integer PRIMARY KEY, tg_relid text, found text, image text, alone text, inserted text)");
+        source().execute(
+                        "INSERT INTO t VALUES (1, 'a', 'b', 'c', 'd', 'e')",
+                        "INSERT INTO t VALUES (2, 'f'), (3, 'g')",
+                        "INSERT INTO t SELECT 4 WHERE false");
+
+        assertConverges("t");
+        assertThat(target().count("t")).isEqualTo(3);
+    }
+
+    @Test
     void writersTemporaryTableOfTheSameNameTakesNoChanges() {
         loadPlainTable();
         source().open()

@@ -24,7 +24,7 @@ final class CaptureObjects {
 
     /**
      * One row of the change table holds a statement's inserts when their text is small, and otherwise a run of them.
-     * The texts are simply joined, since a row's text shows where it ends.
+     * The texts are simply joined, since a row's text shows where it ends. A single row, which is the usual case, is spared the cursor.
      */
     private static final String INSERT_BODY = """
             DECLARE
@@ -32,6 +32,12 @@ final class CaptureObjects {
                 images text[] := '{}';
                 size bigint := 0;
             BEGIN
+                INSERT INTO {change} (relid, operation, after)
+                SELECT TG_RELID, 'I', line FROM (SELECT textin(record_out(ROW(inserted.*))) FROM inserted) alone (line)
+                WHERE NOT EXISTS (SELECT FROM inserted OFFSET 1);
+                IF FOUND THEN
+                    RETURN NULL;
+                END IF;
                 FOR image IN SELECT textin(record_out(ROW(inserted.*))) FROM inserted LOOP
                     IF size + octet_length(image) > 500000 AND size > 0 THEN
                         INSERT INTO {change} (relid, operation, row_count, after)
