@@ -211,6 +211,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         }
         statements.logWarnings();
         deferred.forget();
+        overlap.beginSmall();
         return Optional.empty();
     }
 

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * {@link #await}. After a refusal it takes no more chunks, since more refusals are likely.
  */
 final class Overlap implements AutoCloseable {
-    /** The target is idle until it has the first chunk, so that one is small. */
     private static final long FIRST_BYTES = 2 << 20;
 
     private final long mostBytes;
@@ -21,8 +20,13 @@ final class Overlap implements AutoCloseable {
     Overlap(Limits limits) {
         // Two chunks share the heap that one would have.
         mostBytes = limits.chunkBytes() / 2;
-        wantedBytes = Math.min(FIRST_BYTES, mostBytes);
         enabled = limits.overlapping();
+        beginSmall();
+    }
+
+    /** The target is idle until it has the first chunk of a transaction. */
+    void beginSmall() {
+        wantedBytes = Math.min(FIRST_BYTES, mostBytes);
     }
 
     /** A chunk that has overshot holds a large row, and the heap may have room for only one. */
