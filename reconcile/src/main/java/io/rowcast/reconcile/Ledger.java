@@ -188,15 +188,17 @@ final class Ledger implements AutoCloseable {
     /** Takes the rows of the {@link #range}, and sends on those that the last run did not see. */
     void sift(Comparison.Rows rows, Consumer<Row> changed) {
         int position = table.columns().indexOf(column);
-        PriorityQueue<String> newest = new PriorityQueue<>(order);
+        PriorityQueue<Map.Entry<Marks.Place, String>> newest = new PriorityQueue<>(Map.Entry.comparingByKey());
         try (RowCounts known = new RowCounts(scratch)) {
             before.ifPresent(unused -> file.forEach((tag, entry) -> known.add(entry.get(0), 1)));
             rows.sendTo(row -> {
                 String mark = requireNonNull(row.fields().text(position));
                 Row digest = Row.of(Long.toHexString(row.hash(1)), Long.toHexString(row.hash(2)));
                 seen.append(0, List.of(digest, Row.of(mark)));
-                if (newest.size() < TRAILING_ROWS || order.compare(mark, newest.element()) > 0) {
-                    newest.add(mark);
+                Marks.Place place = Marks.place(column.type(), mark);
+                if (newest.size() < TRAILING_ROWS
+                        || place.compareTo(newest.element().getKey()) > 0) {
+                    newest.add(Map.entry(place, mark));
                 }
                 if (newest.size() > TRAILING_ROWS) {
                     newest.remove();
@@ -206,7 +208,7 @@ final class Ledger implements AutoCloseable {
                 }
             });
         }
-        trailingMark = newest.size() < TRAILING_ROWS ? null : newest.element();
+        trailingMark = newest.size() < TRAILING_ROWS ? null : newest.element().getValue();
         seen.shelve();
     }
 
@@ -219,15 +221,12 @@ final class Ledger implements AutoCloseable {
         while (history.size() > 1 && history.get(1).epochMillis() <= System.currentTimeMillis() - keep.toMillis()) {
             history.remove(0);
         }
+        Marks.Place least = floor == null ? null : Marks.place(column.type(), floor);
         file.write(
                 Json.write(new Progress(next.of(), origin, floor, next.highest(), next.shown(), next.open(), history)),
                 entries -> seen.forEach(entry -> {
-                    if (floor == null
-                            || order.compare(
-                                            requireNonNull(
-                                                    entry.rows().get(1).fields().text(0)),
-                                            floor)
-                                    >= 0) {
+                    String mark = requireNonNull(entry.rows().get(1).fields().text(0));
+                    if (least == null || Marks.place(column.type(), mark).compareTo(least) >= 0) {
                         entries.accept(0, entry.rows().subList(0, 1));
                     }
                 }));

@@ -33,17 +33,21 @@ final class Marks {
 
     /** The order of the column's text forms, as its engine has it. */
     static Comparator<String> order(Column column) {
-        return Comparator.comparing(
-                text -> place(column.type(), text),
-                Comparator.comparing(Place::number).thenComparing(Place::text));
+        return Comparator.comparing(text -> place(column.type(), text));
     }
 
-    /** SQLite puts every number before every text. */
-    private record Place(BigDecimal number, String text) {
+    /** Where a mark comes in that order, for one that is compared many times. SQLite puts every number before every text. */
+    record Place(BigDecimal number, String text) implements Comparable<Place> {
         static final BigDecimal BEYOND = BigDecimal.ONE.scaleByPowerOfTen(400);
+
+        @Override
+        public int compareTo(Place other) {
+            int byNumber = number.compareTo(other.number);
+            return byNumber != 0 ? byNumber : text.compareTo(other.text);
+        }
     }
 
-    private static Place place(ColumnType type, String text) {
+    static Place place(ColumnType type, String text) {
         Object value;
         try {
             value = type.decode(text);
