@@ -69,6 +69,21 @@ abstract class PostgresPartitionCases extends PostgresScenario {
     }
 
     @Test
+    void childThatTheStatementInsertsIsNotTakenForADeletedRows() {
+        pipe("tables: [m, {name: c, into: [{on_insert: upsert}]}]");
+        source().execute(PARTITIONED);
+        load(
+                "CREATE TABLE c (m integer REFERENCES m ON DELETE CASCADE ON UPDATE CASCADE, n integer, v text, PRIMARY KEY (m, n))",
+                "INSERT INTO m VALUES (1, 'a', 'b')",
+                "INSERT INTO c VALUES (1, 1, 'old'), (1, 2, 'old')");
+        source().execute("""
+                WITH gone AS (DELETE FROM m WHERE id = 1 RETURNING id),
+                     come AS (INSERT INTO m SELECT 11, 'x', 'y' FROM gone RETURNING id)
+                INSERT INTO c SELECT id, 1, 'new' FROM come""");
+        assertArrives("c", "11|1|new");
+    }
+
+    @Test
     void keylessRowsAreNotConfusedAcrossTheTargetsPartitions() {
         onBoth(
                 "CREATE TABLE k (a integer) PARTITION BY LIST (a)",

@@ -277,4 +277,19 @@ class PostgresTargetTest extends PostgresScenario {
         assertThat(target().rows("k")).containsExactly("1", "1", "1");
         node.stop().assertExit(0);
     }
+
+    /** A script that may skip a change has each move sent as a delete and an upsert. */
+    @Test
+    void childThatACascadeHasMovedKeepsWhatOnlyTheTargetHas() {
+        onBoth(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (p integer REFERENCES p ON UPDATE CASCADE, n integer, v text, PRIMARY KEY (p, n))");
+        target().execute("ALTER TABLE c ADD remark text");
+        pipe("tables: [p, {name: c, into: [{columns: {p: p, n: n, v: {script: \"dml == 'DELETE' ? drop() : v\"}}}]}]");
+        load("INSERT INTO p VALUES (1)", "INSERT INTO c VALUES (1, 1, 'a'), (1, 2, 'b')");
+        target().execute("UPDATE c SET remark = 'theirs'");
+
+        source().execute("UPDATE p SET id = 2");
+        assertArrives("c", "2|1|a|theirs", "2|2|b|theirs");
+    }
 }

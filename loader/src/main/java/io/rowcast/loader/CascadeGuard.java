@@ -72,18 +72,23 @@ final class CascadeGuard implements AutoCloseable {
             descend(next -> findChildren(writes, next));
         }
         if (!open.isEmpty() && Topology.followsCascades(first.destination())) {
-            writes.forEach(write -> write.rows().forEach(row -> mark(write.destination(), row, 0)));
-            if (!(first instanceof Write.Delete)) {
-                writes.forEach(write -> write.rows().forEach(row -> moved.forget(write.destination(), row)));
+            for (Write write : writes) {
+                for (Row row : write.rows()) {
+                    mark(write.destination(), row, 0);
+                    moved.noteWrite(write.destination(), row);
+                }
             }
         }
     }
 
-    /** The deletes of those of these absent rows that a cascade has given another key. */
-    List<Write> deletesOfMoved(Destination destination, List<Row> absent) {
-        return absent.stream()
-                .flatMap(row -> moved.deleteOf(destination, row).stream())
-                .toList();
+    /** Call it with the rows that deletes have not found. */
+    void missed(Destination destination, List<Row> rows) {
+        rows.forEach(row -> moved.noteMiss(destination, row));
+    }
+
+    /** Gives the deletes of the rows that a cascade has taken out of the way of the source's own. */
+    void deleteStranded(Consumer<Write> receiver) {
+        moved.deleteStranded(receiver);
     }
 
     void beforeEmptying(List<Write.Truncate> truncates) {
@@ -245,10 +250,8 @@ final class CascadeGuard implements AutoCloseable {
                 }
                 List<String> successor = successors.get(parent);
                 Row after = successor == null ? null : Writes.with(row, reference, successor);
-                if (after == null) {
-                    moved.forget(child, row);
-                } else {
-                    moved.note(child, row, after);
+                if (after != null) {
+                    moved.noteMove(child, row, after);
                 }
                 if (effectOn(child, row) < effect) {
                     mark(child, row, effect);

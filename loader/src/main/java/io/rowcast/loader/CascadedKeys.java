@@ -3,54 +3,81 @@ package io.rowcast.loader;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
+import io.rowcast.store.scratch.LongArray;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Where the target's cascades have taken rows whose key holds their parent's.
  *
- * <p>The source's own update of such a row follows, as a rule. But a statement's changes are recorded in no fixed order, so
- * what follows may be the row's delete, by the key that it no longer has on the target.
+ * <p>The source's own update of such a row follows, as a rule. But if a delete and an insert have passed for the parent's move
+ * between partitions, what follows is the row's delete, by the key that it no longer has on the target. A delete that misses
+ * may also be half of a move, so the row is <em>stranded</em> only if no write of the batch goes to its new key.
  */
 final class CascadedKeys implements AutoCloseable {
-    private static final long PLACE = 1;
+    /** By a row's former identity: the address of the delete that finds it now, plus one. */
+    private static final long DELETE = 1;
+
+    /** By its new identity: 1 until a write goes there. */
+    private static final long UNWRITTEN = 2;
 
     private final Topology topology;
     private final WriteSpool deletes;
+    private final LongMap facts;
 
-    /** By a row's former identity: the address of the delete that finds it now, plus one. */
-    private final LongMap addresses;
+    /** The addresses of the deletes for the rows that were missed. */
+    private final LongArray missed;
+
+    private long missedCount;
 
     CascadedKeys(Topology topology, Scratch scratch) {
         this.topology = topology;
         this.deletes = new WriteSpool(topology, scratch);
-        this.addresses = new LongMap(scratch);
+        this.facts = new LongMap(scratch);
+        this.missed = new LongArray(scratch);
     }
 
     /** An event may be a repeat, whose delete must find nothing. */
-    void note(Destination destination, Row before, Row after) {
+    void noteMove(Destination destination, Row before, Row after) {
         if (destination.isKeyed()
                 && !destination.traits().unordered()
                 && !destination.haveSameIdentity(before, after)) {
-            addresses.put(
-                    hash(destination, before),
-                    PLACE,
-                    deletes.append(new Write.Delete(destination, after), List.of()) + 1);
+            long address = deletes.append(new Write.Delete(destination, after), List.of());
+            facts.put(hash(destination, before), DELETE, address + 1);
+            facts.put(hash(destination, after), UNWRITTEN, 1);
         }
     }
 
-    void forget(Destination destination, Row row) {
-        if (!addresses.isEmpty() && addresses.get(hash(destination, row), PLACE) != 0) {
-            addresses.put(hash(destination, row), PLACE, 0);
+    void noteWrite(Destination destination, Row row) {
+        if (isUnwritten(destination, row)) {
+            facts.put(hash(destination, row), UNWRITTEN, 0);
         }
     }
 
     /** For a row that a delete has not found. */
-    Optional<Write> deleteOf(Destination destination, Row row) {
-        long address = addresses.isEmpty() ? 0 : addresses.get(hash(destination, row), PLACE);
-        return address == 0 ? Optional.empty() : Optional.of(deletes.read(address - 1));
+    void noteMiss(Destination destination, Row row) {
+        long address = facts.isEmpty() ? 0 : facts.get(hash(destination, row), DELETE);
+        if (address != 0) {
+            missed.set(missedCount++, address - 1);
+        }
+    }
+
+    /** For when the batch's writes have all been made. */
+    void deleteStranded(Consumer<Write> receiver) {
+        for (long number = 0; number < missedCount; number++) {
+            Write delete = deletes.read(missed.get(number));
+            Row row = Writes.found(delete);
+            if (isUnwritten(delete.destination(), row)) {
+                noteWrite(delete.destination(), row);
+                receiver.accept(delete);
+            }
+        }
+    }
+
+    private boolean isUnwritten(Destination destination, Row row) {
+        return !facts.isEmpty() && facts.get(hash(destination, row), UNWRITTEN) != 0;
     }
 
     private long hash(Destination destination, Row row) {
@@ -59,7 +86,8 @@ final class CascadedKeys implements AutoCloseable {
 
     @Override
     public void close() {
-        try (addresses) {
+        try (facts;
+                missed) {
             deletes.close();
         }
     }

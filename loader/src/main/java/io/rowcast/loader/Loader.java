@@ -223,6 +223,10 @@ final class Loader implements Consumer<Write>, AutoCloseable {
     Optional<RefusedException> end() {
         finish();
         if (guard != null && !rejections.any()) {
+            guard.deleteStranded(this);
+            finish();
+        }
+        if (guard != null && !rejections.any()) {
             guard.requireAccountedFor();
         }
         Optional<RefusedException> failure = rejections.any() ? session.checkDeferred() : commit();

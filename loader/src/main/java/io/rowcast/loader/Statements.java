@@ -81,10 +81,8 @@ final class Statements {
         } else {
             List<Row> rows = writes.stream().map(Writes::found).toList();
             List<Row> absent = notFound(rows, session.delete(destination, rows));
-            List<Write> moved = guard == null ? List.of() : guard.deletesOfMoved(destination, absent);
-            if (!moved.isEmpty()) {
-                announce(moved);
-                session.delete(destination, moved.stream().map(Writes::found).toList());
+            if (guard != null) {
+                guard.missed(destination, absent);
             }
             // A merged row that came and went within a batch was never written.
             if (!Topology.followsCascades(destination) && destination.traits().filling() != Traits.Filling.MERGED) {
