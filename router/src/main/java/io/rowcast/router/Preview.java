@@ -1,19 +1,22 @@
 package io.rowcast.router;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Row;
 import io.rowcast.core.role.RowReader;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the audiences of a few rows without a shadow, by scanning for the rows that they are linked to. */
@@ -34,12 +37,31 @@ record Preview(Routes routes, Set<String> externalIds, RowReader source) {
             return row -> requireNonNull(answers.get(asked.query().parameters(row)));
         }
         Rule.Linked linked = (Rule.Linked) rule.selector();
-        Map<Row, Audience> claimed = claimed(
-                linked.claims(),
-                rows.stream()
-                        .flatMap(row -> Stream.ofNullable(linked.columns().link(row)))
-                        .collect(toSet()));
-        return row -> claimed.getOrDefault(linked.columns().link(row), Audience.NOBODY);
+        Map<Row, Row> links = new IdentityHashMap<>();
+        forEachLink(rows::forEach, linked.columns(), links::put);
+        Map<Row, Audience> claimed = claimed(linked.claims(), new HashSet<>(links.values()));
+        return row -> claimed.getOrDefault(links.get(row), Audience.NOBODY);
+    }
+
+    /** Sends the rows that have a link. Where the source must work those out, it is asked about many at a time. */
+    private static void forEachLink(Consumer<Consumer<Row>> rows, Columns columns, BiConsumer<Row, Row> receiver) {
+        Consumer<Row> send =
+                row -> Optional.ofNullable(columns.link(row)).ifPresent(link -> receiver.accept(row, link));
+        if (!columns.asksSource()) {
+            rows.accept(send);
+            return;
+        }
+        List<Row> some = new ArrayList<>();
+        rows.accept(row -> {
+            some.add(row);
+            if (some.size() == RowQuery.MOST_ROWS) {
+                columns.expect(some);
+                some.forEach(send);
+                some.clear();
+            }
+        });
+        columns.expect(some);
+        some.forEach(send);
     }
 
     private Map<Row, Audience> claimed(Rule.Claims claims, Set<Row> links) {
@@ -52,9 +74,8 @@ record Preview(Routes routes, Set<String> externalIds, RowReader source) {
                 claimed.merge(claims.key().link(row), audience, (one, other) -> Audience.union(List.of(one, other)));
         // Parents that need a scan or a query of their own wait for this scan to end. Of those alike, one will do.
         Map<List<Row>, Row> waiting = new LinkedHashMap<>();
-        source.forEach(claims.table(), row -> {
-            Row key = claims.key().link(row);
-            if (key == null || !links.contains(key)) {
+        forEachLink(rows -> source.forEach(claims.table(), rows), claims.key(), (row, key) -> {
+            if (!links.contains(key)) {
                 return;
             } else if (claims.externalId() != null) {
                 claim.accept(row, claims.externalId().audience(row));
