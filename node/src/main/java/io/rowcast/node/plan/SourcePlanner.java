@@ -180,6 +180,9 @@ final class SourcePlanner {
                 return;
             }
             List<Mapping> own = map(table, taken.apply(table), settings, captured.containsKey(name), problems);
+            if (seen.captures() && !captured.containsKey(name)) {
+                mixesUpEntries(table, settings).ifPresent(problems::add);
+            }
             mappings.addAll(own);
             entries.add(new Routes.Entry(
                     table,
@@ -235,11 +238,6 @@ final class SourcePlanner {
                 && !new Handover(mappings).isAsItTravels()) {
             problems.add(sentOtherwise(table.name(), settings, journaled));
         }
-        if (settings.toServer() && pipe.capture().isPresent() && !journaled) {
-            links.from(pipe.from())
-                    .blursRows(table)
-                    .ifPresent(why -> problems.add(mixesUpEntries(table.name(), why, settings)));
-        }
         return mappings;
     }
 
@@ -249,13 +247,19 @@ final class SourcePlanner {
                 table.foreignKeys().stream().filter(routes::keepsWhole).toList());
     }
 
-    private static Problem mixesUpEntries(TableName table, String why, TableSettings settings) {
-        return settings.mapping()
-                .location()
-                .problem(
-                        "table " + table + " " + why + ", so capture cannot always tell a changed row from a new one,"
-                                + " and an entry could lose its password or get another's",
-                        "set `capture: none`, and schedule a resync");
+    private Optional<Problem> mixesUpEntries(Table table, TableSettings settings) {
+        if (!settings.toServer() || pipe.capture().isEmpty()) {
+            return Optional.empty();
+        }
+        return links.from(pipe.from())
+                .blursRows(table)
+                .map(why -> settings.mapping()
+                        .location()
+                        .problem(
+                                "table " + table.name() + " " + why
+                                        + ", so capture cannot always tell a changed row from a new one,"
+                                        + " and an entry could lose its password or get another's",
+                                "set `capture: none`, and schedule a resync"));
     }
 
     /** What another node has withheld arrives as NULL, which no rule may take for the value. */
