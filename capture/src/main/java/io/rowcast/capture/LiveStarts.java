@@ -148,16 +148,16 @@ final class LiveStarts implements AutoCloseable {
         }
     }
 
-    /** If the table cannot be read, each key is said to be another row's, which leaves only the changes' net effect. */
+    /** A key that several rows shared is said to be another row's, which leaves only the changes' net effect. */
     private void answer(Questions questions, ChangeLog.Peek peek, Starts.Receiver receiver) {
-        boolean read = peek.at(questions.table, snapshot -> read(questions, snapshot));
+        peek.at(questions.table, snapshot -> read(questions, snapshot));
         long[] at = {0};
         questions.rows.forEach(entry -> {
             Row row = entry.rows().get(0);
             long key = questions.hashes.get(at[0]++);
             long image = questions.hashes.get(at[0]++);
             long holders = atStart(key, questions.keyOf(row));
-            if (read && (questions.key.length == 0 || holders == 0 || holders == 1)) {
+            if (questions.key.length == 0 || holders == 0 || holders == 1) {
                 receiver.take(key, holders > 0, image, atStart(image, questions.imageOf(row)));
             } else {
                 receiver.take(key, true, image, 0);

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChainTest {
@@ -42,14 +41,14 @@ class ChainTest {
         }
     }
 
-    @ParameterizedTest(name = "keyed: {0}, readable: {1}")
-    @CsvSource({"false, true", "true, true", "false, false", "true, false"})
-    void changesThatTheDepthsDoNotBetrayReplayStrictlyOnceTheSourceIsAsked(boolean keyed, boolean readable) {
+    @ParameterizedTest(name = "keyed: {0}")
+    @ValueSource(booleans = {false, true})
+    void changesThatTheDepthsDoNotBetrayReplayStrictlyOnceTheSourceIsAsked(boolean keyed) {
         for (int seed = 0; seed < SEEDS / 5; seed++) {
             History history = new History(seed, keyed, 2 + seed % 2);
             history.hideDepths();
             if (!history.truncates()) {
-                assertLeadsToTheEnd(seed, history, replay(history, peek(history, readable)));
+                assertLeadsToTheEnd(seed, history, replay(history, peek(history)));
             }
         }
     }
@@ -59,17 +58,12 @@ class ChainTest {
     void askingTheSourceDropsNoChangeThatWasRecordedAsItHappened(boolean keyed) {
         for (int seed = 0; seed < SEEDS / 5; seed++) {
             History history = new History(seed, keyed, 1);
-            assertThat(replay(history, peek(history, true))).as("seed %d", seed).isEqualTo(asRecorded(history));
+            assertThat(replay(history, peek(history))).as("seed %d", seed).isEqualTo(asRecorded(history));
         }
     }
 
-    private static ChangeLog.Peek peek(History history, boolean readable) {
-        return (table, reader) -> {
-            if (readable) {
-                reader.accept(history.snapshot());
-            }
-            return readable;
-        };
+    private static ChangeLog.Peek peek(History history) {
+        return (table, reader) -> reader.accept(history.snapshot());
     }
 
     private static void assertLeadsToTheEnd(int seed, History history, List<Change> replayed) {

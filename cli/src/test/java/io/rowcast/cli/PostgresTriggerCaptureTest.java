@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.testkit.PostgresDatabase;
 import io.rowcast.testkit.PostgresServer;
+import io.rowcast.testkit.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,13 +51,18 @@ class PostgresTriggerCaptureTest extends PostgresWriteCases {
     }
 
     @Test
-    void undoneChangeOfALockedTableHoldsUpNothing() {
+    void undoneChangeOfALockedTableWaitsAndLosesNoEvent() {
         loadWithAFunctionThatRuns(PLAIN_TABLE);
         source().execute("UPDATE t SET v = 'x' WHERE id = 1 RETURNING run($$UPDATE t SET v = 'a' WHERE id = 1$$)");
         source().execute("INSERT INTO t VALUES (3, 'c')");
-        source().open().execute("BEGIN", "LOCK TABLE t");
+        Session locking = source().open();
+        locking.execute("BEGIN", "LOCK TABLE t");
+        rowcast().runOnce().assertFails(3, "table t must be read to order its changes");
 
+        locking.execute("ROLLBACK");
         assertArrives("t", "1|a", "2|b", "3|c");
+        assertThat(target().rows("(SELECT audit_id, audit_event, id, v FROM t_audit WHERE audit_id > 2) events"))
+                .containsExactly("3|UPDATE|1|x", "4|UPDATE|1|a", "5|INSERT|3|c");
     }
 
     @Test

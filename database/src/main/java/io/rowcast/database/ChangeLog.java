@@ -114,8 +114,8 @@ public interface ChangeLog extends AutoCloseable {
     /** Reads a table in a drain's snapshot, which goes on afterwards. */
     @FunctionalInterface
     interface Peek {
-        /** False, with nothing read, if the table is locked or has been altered since the snapshot. */
-        boolean at(Table table, Consumer<Snapshot> reader);
+        /** It fails for now if the table is locked, or has been altered since the snapshot. */
+        void at(Table table, Consumer<Snapshot> reader);
     }
 
     /** One snapshot of the source, with the changes committed between a checkpoint and it. */

@@ -2,6 +2,7 @@ package io.rowcast.database.postgresql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -12,12 +13,12 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Reads tables that were not locked before the snapshot, and so may since have been rewritten, and then read as empty. */
 final class LatePeek implements ChangeLog.Peek {
-    /** The class of an unknown table or column, and of a missing privilege. */
-    private static final String UNREADABLE = "42";
+    private static final Set<String> UNKNOWN_NAMES = Set.of("3F000", "42P01", "42703");
 
     private final Server server;
     private final Connection connection;
@@ -35,17 +36,21 @@ final class LatePeek implements ChangeLog.Peek {
 
     /** The savepoint gives back the lock, and the settings that reading changes. */
     @Override
-    public boolean at(Table table, Consumer<Snapshot> reader) {
-        return server.errors().get(() -> {
+    public void at(Table table, Consumer<Snapshot> reader) {
+        server.errors().run(() -> {
             Sql.execute(connection, "SAVEPOINT peek");
-            boolean readable = lockIfUnchanged(table, requireNonNull(shapes.get(table.name())));
-            if (readable) {
-                try (Snapshot rows = new CutReader(server, connection, () -> {})) {
-                    reader.accept(rows);
-                }
+            if (!lockIfUnchanged(table, requireNonNull(shapes.get(table.name())))) {
+                // A later snapshot can read it, or shows the break.
+                throw new RowcastException(
+                        RowcastException.Kind.TRANSIENT,
+                        "link " + server.link() + ": table " + table.name()
+                                + " must be read to order its changes, but is locked or has just been altered",
+                        "end the transaction that holds the lock; pg_stat_activity shows it");
+            }
+            try (Snapshot rows = new CutReader(server, connection, () -> {})) {
+                reader.accept(rows);
             }
             Sql.execute(connection, "ROLLBACK TO peek; RELEASE peek");
-            return readable;
         });
     }
 
@@ -62,14 +67,13 @@ final class LatePeek implements ChangeLog.Peek {
                     """
                     SELECT ?::regclass = ?::oid AND NOT EXISTS (
                         SELECT FROM unnest(?::oid[], ?::oid[]) leaf (id, file)
-                        WHERE pg_relation_filenode(id) IS DISTINCT FROM file)""",
+                        WHERE coalesce(pg_relation_filenode(id), 0) <> file)""",
                     root.sql(),
                     root.oid(),
                     leaves.stream().map(TableShape.Part::oid).toArray(Long[]::new),
                     leaves.stream().map(TableShape.Part::file).toArray(Long[]::new));
         } catch (SQLException failure) {
-            if (TableLocks.gaveUp(failure)
-                    || String.valueOf(failure.getSQLState()).startsWith(UNREADABLE)) {
+            if (TableLocks.gaveUp(failure) || UNKNOWN_NAMES.contains(String.valueOf(failure.getSQLState()))) {
                 return false;
             }
             throw failure;
