@@ -37,7 +37,7 @@ record Preview(Routes routes, Set<String> externalIds, RowReader source) {
             return row -> requireNonNull(answers.get(asked.query().parameters(row)));
         }
         Rule.Linked linked = (Rule.Linked) rule.selector();
-        Map<Row, Row> links = new IdentityHashMap<>();
+        IdentityHashMap<Row, Row> links = new IdentityHashMap<>();
         forEachLink(rows::forEach, linked.columns(), links::put);
         Map<Row, Audience> claimed = claimed(linked.claims(), new HashSet<>(links.values()));
         return row -> claimed.getOrDefault(links.get(row), Audience.NOBODY);
