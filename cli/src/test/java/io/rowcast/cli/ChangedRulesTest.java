@@ -224,19 +224,6 @@ class ChangedRulesTest extends Scenario {
     }
 
     @Test
-    void newMaskStopsAtARawRowThatOnlyTheTargetHasAndNotAtAHashedOne() {
-        String tables = "tables: [{name: t, into: [{other_columns: copy, columns: {%s}}]}]";
-        pipe(tables.formatted("id: id"));
-        load("CREATE TABLE t (id integer PRIMARY KEY, v text)", "INSERT INTO t VALUES (1, 'a')");
-        target().execute("INSERT INTO t VALUES (2, 'left behind'), (3, '" + "0f".repeat(32) + "')");
-        pipe(tables.formatted("v: {hash: true}"));
-
-        rowcast().runOnce().assertFails(3, "column v of table t is now masked, and target target has 1 unmasked value");
-        target().execute("UPDATE t SET v = NULL WHERE id = 2");
-        assertArrives("(SELECT id, length(v) FROM t) lengths", "1|64", "2|<null>", "3|64");
-    }
-
-    @Test
     void newMaskWithNoLoadStopsUntilNoRawValueIsLeft() {
         String tables = "load: none, tables: [{name: t, into: [{other_columns: copy, columns: {%s}}]}]";
         pipe(tables.formatted("id: id"));

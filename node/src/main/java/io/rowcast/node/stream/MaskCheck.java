@@ -16,7 +16,6 @@ import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.core.type.DynamicType;
-import io.rowcast.core.type.TextType;
 import io.rowcast.database.LinkSession;
 import io.rowcast.database.PublishingLink;
 import io.rowcast.database.TargetSession;
@@ -24,15 +23,12 @@ import io.rowcast.loader.DatabaseTarget;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.store.scratch.LongMap;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -42,29 +38,21 @@ import java.util.stream.Stream;
  * <p>A value counts as raw unless it is NULL, empty, or one that the load's own rules have given.
  */
 final class MaskCheck implements AutoCloseable {
-    private static final int HASH_DIGITS = 64;
-    private static final Pattern HASH = Pattern.compile("\\d*[a-f][\\da-f]*");
-
     private final StreamContext stream;
     private final StreamPlan plan;
     private final Map<Destination, List<String>> suspects = new LinkedHashMap<>();
-    /** The suspects that matter only if the load leaves rows which the source lacks. */
-    private final Map<Destination, List<String>> inExtraRows = new HashMap<>();
-
     private final LongMap hashes;
 
     /** Which of a plain table's rows the coming work rewrites. */
     enum Rewrite {
-        /** All, and it deletes those that only the target has. */
+        /** All, apart from the target's own. */
         ALL,
-        /** Those that the source has. */
-        LOADED,
         /** Perhaps none. */
         SOME
     }
 
     MaskCheck(StreamContext stream, StreamPlan plan, BatchTarget target) {
-        this(stream, plan, target instanceof DatabaseTarget, Rewrite.LOADED);
+        this(stream, plan, target instanceof DatabaseTarget, Rewrite.ALL);
     }
 
     private MaskCheck(StreamContext stream, StreamPlan plan, boolean intoDatabase, Rewrite rewrite) {
@@ -115,21 +103,16 @@ final class MaskCheck implements AutoCloseable {
                 || destination.traits().filling() != Traits.Filling.COMPARED
                 || legs(destination)
                         .anyMatch(leg -> leg.transform().mapping().into().keepsDeletedRows());
-        List<String> own = masked.stream()
-                .filter(column -> !destination.traits().share().containsKey(column))
-                .toList();
-        List<String> hashed = own.stream()
-                .filter(column -> destination.positions(List.of(column)).isPresent()
-                        && legs(destination)
-                                .anyMatch(leg -> leg.transform().hashedColumns().contains(column)))
-                .toList();
-        List<String> columns = own.stream()
+        List<String> columns = masked.stream()
                 .filter(column -> destination.positions(List.of(column)).isEmpty()
-                        || ((keepsRows || rewrite == Rewrite.LOADED) && hashed.contains(column)))
+                        || (keepsRows
+                                && legs(destination)
+                                        .anyMatch(leg ->
+                                                leg.transform().hashedColumns().contains(column))))
+                .filter(column -> !destination.traits().share().containsKey(column))
                 .toList();
         if (!columns.isEmpty()) {
             suspects.put(destination, columns);
-            inExtraRows.put(destination, keepsRows ? List.of() : hashed);
         }
     }
 
@@ -156,12 +139,8 @@ final class MaskCheck implements AutoCloseable {
         }
     }
 
-    /** For when all of the load's writes have been given, and it has found extra rows in these tables. */
-    void requireNoRawValue(BatchTarget.Load load, Set<Destination> withExtraRows) {
-        suspects.replaceAll((destination, columns) -> columns.stream()
-                .filter(column -> withExtraRows.contains(destination) || !isInExtraRows(destination, column))
-                .toList());
-        suspects.values().removeIf(List::isEmpty);
+    /** For when all of the load's writes have been given. */
+    void requireNoRawValue(BatchTarget.Load load) {
         if (suspects.isEmpty()) {
             return;
         }
@@ -210,29 +189,13 @@ final class MaskCheck implements AutoCloseable {
                     Row value = row.project(new int[] {at});
                     if (!fields.isNull(at)
                             && !Objects.equals(fields.text(at), empty.get(at))
-                            && hashes.get(value.hash(1) | 1, value.hash(2)) == 0
-                            && !(isInExtraRows(destination, columns.get(at))
-                                    && looksHashed(part.columns().get(at), requireNonNull(fields.text(at))))) {
+                            && hashes.get(value.hash(1) | 1, value.hash(2)) == 0) {
                         raw[at]++;
                     }
                 }
             }
         }
         return raw;
-    }
-
-    private boolean isInExtraRows(Destination destination, String column) {
-        return requireNonNull(inExtraRows.get(destination)).contains(column);
-    }
-
-    /** An extra row may be another stream's, which has masked it already. */
-    private static boolean looksHashed(Column column, String text) {
-        int length = column.type() instanceof TextType type && type.maxLength() > 0
-                ? Math.min(type.maxLength(), HASH_DIGITS)
-                : HASH_DIGITS;
-        return (column.type() instanceof DynamicType dynamic ? dynamic.decode(text) : text) instanceof String digits
-                && digits.length() == length
-                && HASH.matcher(digits).matches();
     }
 
     private static String emptyText(Column column) {

@@ -166,7 +166,7 @@ final class StreamLoad {
     private void copyAll(Inbox.Snapshot snapshot, BatchTarget.Load load, boolean saving) {
         try (MaskCheck masks = new MaskCheck(stream, plan, target)) {
             copyAll(snapshot, load, saving, masks::watching);
-            masks.requireNoRawValue(load, onlyOnTarget.keySet());
+            masks.requireNoRawValue(load);
         }
     }
 
