@@ -22,6 +22,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -162,6 +163,14 @@ public final class Cluster implements AutoCloseable {
         return found;
     }
 
+    /** Of those of these topics that exist. */
+    public List<TopicPartition> partitions(Collection<String> topics) {
+        return describe(topics).values().stream()
+                .flatMap(topic ->
+                        topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())))
+                .toList();
+    }
+
     /** Creates those that are missing, and returns when a broker knows of them all. */
     public void createTopics(Collection<NewTopic> topics) {
         List<String> names = topics.stream().map(NewTopic::name).toList();
@@ -183,11 +192,16 @@ public final class Cluster implements AutoCloseable {
 
     /** The answer; empty if it is that failure. */
     public <T> Optional<T> unless(Class<? extends KafkaException> expected, KafkaFuture<T> answer) {
+        return unless(List.of(expected), answer);
+    }
+
+    /** The answer; empty if it is one of those failures. */
+    public <T> Optional<T> unless(List<Class<? extends KafkaException>> expected, KafkaFuture<T> answer) {
         return call(() -> {
             try {
                 return Optional.ofNullable(answer.get());
             } catch (ExecutionException failure) {
-                if (expected.isInstance(failure.getCause())) {
+                if (expected.stream().anyMatch(kind -> kind.isInstance(failure.getCause()))) {
                     return Optional.empty();
                 }
                 throw failure;

@@ -16,9 +16,11 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +53,7 @@ public final class KafkaBroker implements AutoCloseable {
     private static @Nullable KafkaBroker shared;
 
     private final Path folder = Folders.temporary("rowcast-kafka");
-    private final int port = PostgresServer.freePort();
+    private final int port;
     private final int securePort = PostgresServer.freePort();
     private final Map<String, String> settings = new HashMap<>(QUICK);
     private final int compilerLevel;
@@ -67,12 +69,27 @@ public final class KafkaBroker implements AutoCloseable {
 
     /** A broker of one's own. With {@code sasl.enabled.mechanisms}, it also takes SASL_SSL at {@link #secureUrl}. */
     public static KafkaBroker start(Map<String, String> more) {
-        return new KafkaBroker(more, 1);
+        return new KafkaBroker(PostgresServer.freePort(), more, 1);
+    }
+
+    /** One that tells its clients to come through this relay, which leads to that port. */
+    public static KafkaBroker startBehind(Relay relay, int port) {
+        return new KafkaBroker(port, Map.of("advertised.listeners", "PLAINTEXT://127.0.0.1:" + relay.port()), 1);
+    }
+
+    /** Starts broker 2 of this one's cluster. */
+    public KafkaBroker startSecond() {
+        int second = PostgresServer.freePort();
+        Map<String, String> joining = new HashMap<>(
+                Map.of("process.roles", "broker", "node.id", "2", "listeners", "PLAINTEXT://127.0.0.1:" + second));
+        Stream.of(KafkaProcess.CLUSTER_ID, "controller.quorum.voters")
+                .forEach(key -> joining.put(key, settings.get(key)));
+        return new KafkaBroker(second, joining, compilerLevel);
     }
 
     /** With the JVM's best compiler, which pays only in long runs. */
     public static KafkaBroker startForBenchmark() {
-        return new KafkaBroker(Map.of(), 4);
+        return new KafkaBroker(PostgresServer.freePort(), Map.of(), 4);
     }
 
     /** A topic prefix that no other test has. */
@@ -80,7 +97,8 @@ public final class KafkaBroker implements AutoCloseable {
         return "t" + UUID.randomUUID().toString().substring(0, 8);
     }
 
-    private KafkaBroker(Map<String, String> more, int compilerLevel) {
+    private KafkaBroker(int port, Map<String, String> more, int compilerLevel) {
+        this.port = port;
         this.compilerLevel = compilerLevel;
         String controller = "127.0.0.1:" + PostgresServer.freePort();
         String secure = more.containsKey("sasl.enabled.mechanisms") ? ",SASL_SSL://127.0.0.1:" + securePort : "";
@@ -88,6 +106,7 @@ public final class KafkaBroker implements AutoCloseable {
         settings.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL");
         settings.put("controller.quorum.voters", "1@" + controller);
         settings.put("log.dirs", folder.resolve("logs").toString());
+        settings.put(KafkaProcess.CLUSTER_ID, Uuid.randomUuid().toString());
         settings.putAll(more);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
         restart();

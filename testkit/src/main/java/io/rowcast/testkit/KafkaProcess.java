@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.Feature;
@@ -16,6 +15,7 @@ import org.apache.kafka.server.common.MetadataVersion;
 /** The main class of a {@link KafkaBroker}. It serves until its standard input ends, and so never outlives its parent. */
 final class KafkaProcess {
     static final String READY = "ready";
+    static final String CLUSTER_ID = "cluster.id";
 
     private KafkaProcess() {}
 
@@ -30,8 +30,8 @@ final class KafkaProcess {
                     .setPrintStream(System.err)
                     .setSupportedFeatures(Feature.PRODUCTION_FEATURES)
                     .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
-                    .setNodeId(1)
-                    .setClusterId(Uuid.randomUuid().toString())
+                    .setNodeId(Integer.parseInt(settings.getProperty("node.id")))
+                    .setClusterId(settings.getProperty(CLUSTER_ID))
                     .setControllerListenerName("CONTROLLER")
                     .addDirectory(logs)
                     .setMetadataLogDirectory(logs)

@@ -9,9 +9,13 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
 /** A bad link on loopback: it passes connections on to one port, counts their bytes, and cuts them when told. */
 public final class Relay implements AutoCloseable {
@@ -22,6 +26,9 @@ public final class Relay implements AutoCloseable {
     private final AtomicLong down = new AtomicLong();
     private long allowance = Long.MAX_VALUE;
     private volatile String answerToLose = "";
+    private final List<String> held = new CopyOnWriteArrayList<>();
+    private volatile Predicate<String> toHold = request -> false;
+    private volatile CompletableFuture<?> release = CompletableFuture.completedFuture(true);
 
     public Relay(int targetPort) {
         target = targetPort;
@@ -92,6 +99,30 @@ public final class Relay implements AutoCloseable {
         return loses;
     }
 
+    /** Requests that pass this test wait until {@link #release}. Each byte is a character of the text. */
+    public void hold(Predicate<String> request) {
+        release = new CompletableFuture<>();
+        toHold = request;
+    }
+
+    public List<String> held() {
+        return List.copyOf(held);
+    }
+
+    public void release() {
+        release.complete(null);
+    }
+
+    private void awaitRelease(byte[] request, int length) {
+        if (!release.isDone()) {
+            String text = new String(request, 0, length, ISO_8859_1);
+            if (toHold.test(text)) {
+                held.add(text);
+                release.join();
+            }
+        }
+    }
+
     public synchronized boolean isBlocked() {
         return allowance == 0;
     }
@@ -137,6 +168,8 @@ public final class Relay implements AutoCloseable {
             for (int read = in.read(buffer); read > 0; read = in.read(buffer)) {
                 if (count == down && loses(buffer, read)) {
                     return;
+                } else if (count == up) {
+                    awaitRelease(buffer, read);
                 }
                 int allowed = allow(read);
                 count.addAndGet(allowed);
@@ -176,5 +209,6 @@ public final class Relay implements AutoCloseable {
             throw new UncheckedIOException(failure);
         }
         block();
+        release();
     }
 }

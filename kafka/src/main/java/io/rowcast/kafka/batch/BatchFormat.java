@@ -12,6 +12,7 @@ import io.rowcast.core.role.Snapshot;
 import io.rowcast.kafka.publish.Publication;
 import io.rowcast.kafka.publish.Publisher;
 import io.rowcast.kafka.publish.TopicFormat;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +32,12 @@ public record BatchFormat(Publication publication) implements TopicFormat {
     @Override
     public NewTopic define(String topic) {
         return new NewTopic(topic, Optional.of(1), Optional.empty()).configs(Map.of("cleanup.policy", "delete"));
+    }
+
+    /** A slice that no seal names. */
+    @Override
+    public Optional<byte[]> filler() {
+        return Optional.of(new Slice(Slice.Kind.ROWS, 0, 0, true, ByteBuffer.allocate(0)).write());
     }
 
     /** Every value travels, since a worker's target may be unable to compute it. */

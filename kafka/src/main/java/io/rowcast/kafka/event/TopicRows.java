@@ -87,12 +87,8 @@ final class TopicRows implements AutoCloseable {
     /** The topic's partitions, each with the offset after all that has been written to it. */
     Map<TopicPartition, Long> ends(String topic) {
         Map<TopicPartition, Long> ends = new LinkedHashMap<>();
-        cluster.describe(List.of(topic))
-                .values()
-                .forEach(found -> found.partitions().forEach(each -> {
-                    TopicPartition partition = new TopicPartition(topic, each.partition());
-                    ends.put(partition, reader.end(partition, IsolationLevel.READ_UNCOMMITTED));
-                }));
+        cluster.partitions(List.of(topic))
+                .forEach(partition -> ends.put(partition, reader.end(partition, IsolationLevel.READ_UNCOMMITTED)));
         return ends;
     }
 

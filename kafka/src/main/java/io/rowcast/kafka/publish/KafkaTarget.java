@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -55,7 +56,23 @@ public final class KafkaTarget implements TargetLink {
         this.scratch = scratch;
         this.formats = formats;
         this.positions = new Positions(cluster, stream);
-        this.producer = new StreamProducer(cluster, positions);
+        this.producer = new StreamProducer(cluster, positions, this::writtenTopics);
+    }
+
+    /** With those of tables that have left since the last position. */
+    private StreamProducer.Topics writtenTopics() {
+        TopicFormat planned = format;
+        if (planned == null) {
+            return new StreamProducer.Topics(Set.of(), Optional.empty());
+        }
+        return new StreamProducer.Topics(
+                Stream.concat(
+                                destinations.stream().map(each -> planned.topic(each.name())),
+                                positions.latest().stream()
+                                        .flatMap(stored -> stored.topics().values().stream())
+                                        .map(StoredPosition.Topic::name))
+                        .collect(toSet()),
+                planned.filler());
     }
 
     @Override

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rowcast.core.StreamId;
 import io.rowcast.database.Json;
 import io.rowcast.kafka.Cluster;
+import io.rowcast.kafka.publish.Transactions.Fate;
+import io.rowcast.kafka.publish.Transactions.Stretch;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,14 +19,10 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.ProducerState;
-import org.apache.kafka.clients.admin.TransactionDescription;
-import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The simple way is to read what is committed. But Kafka shows that only up to the first open transaction, which may be
  * another stream's, or one that has committed and whose marker is on its way; the position would seem to have gone back.
  * So the reading waits until nothing hidden is this stream's, apart from what its own open transaction has written.
+ * One that {@link HangingTransactions hangs} counts as it will once it has been ended.
  */
 final class Positions {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
@@ -71,8 +70,8 @@ final class Positions {
         return partition.topic();
     }
 
-    String transactionalId() {
-        return topic() + " " + name();
+    Transactions transactions() {
+        return new Transactions(cluster, topic() + " " + name());
     }
 
     ProducerRecord<byte[], byte[]> record(byte[] recordKey, byte @Nullable [] value) {
@@ -126,7 +125,7 @@ final class Positions {
             committed.close();
         }
         if (end > readUpTo) {
-            readBackFrom(visibleEnd(end));
+            readOnTo(end);
         }
         return latest();
     }
@@ -137,13 +136,16 @@ final class Positions {
             long from = Math.max(readUpTo, to - window);
             Optional<ConsumerRecord<byte[], byte[]>> own = lastOwn(committed, from, to);
             if (own.isPresent()) {
-                byte[] value = own.get().value();
-                latest = value == null ? null : StoredPosition.read(topic(), value);
+                latest = parse(own.get());
                 break;
             }
             to = from;
         }
         readUpTo = Math.max(readUpTo, end);
+    }
+
+    private @Nullable StoredPosition parse(ConsumerRecord<byte[], byte[]> own) {
+        return own.value() == null ? null : StoredPosition.read(topic(), own.value());
     }
 
     private Optional<ConsumerRecord<byte[], byte[]>> lastOwn(TopicReader reader, long from, long to) {
@@ -156,13 +158,15 @@ final class Positions {
         return Optional.ofNullable(last.get());
     }
 
-    private long visibleEnd(long end) {
+    private void readOnTo(long end) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         for (int polls = 1; ; polls++) {
             long visible = committed.end(partition, IsolationLevel.READ_COMMITTED);
-            if (visible >= end
-                    || (polls % POLLS_BETWEEN_INQUIRIES == 0 && !hidesOwn(Math.max(visible, readUpTo), end))) {
-                return Math.min(visible, end);
+            if (visible >= end) {
+                readBackFrom(end);
+                return;
+            } else if (polls % POLLS_BETWEEN_INQUIRIES == 0 && readDespiteHidden(visible, end)) {
+                return;
             } else if (System.nanoTime() > deadline) {
                 throw TopicReader.heldUp(cluster, partition);
             }
@@ -170,32 +174,31 @@ final class Positions {
         }
     }
 
-    private boolean hidesOwn(long from, long end) {
+    /** False if the position is among what is hidden, and its fate is yet to be seen. */
+    private boolean readDespiteHidden(long visible, long end) {
+        Stretch own = transactions().unendedIn(List.of(partition)).stream()
+                .filter(stretch -> stretch.fate() != Fate.ENDING)
+                .findFirst()
+                .orElse(null);
         try (TopicReader everything = new TopicReader(cluster, IsolationLevel.READ_UNCOMMITTED)) {
-            return lastOwn(everything, from, Math.min(end, ownOpenStart().orElse(end)))
-                    .isPresent();
+            if (own != null && own.fate() == Fate.UNKNOWN) {
+                // As it will be once the transaction has been ended.
+                latest = null;
+                return true;
+            } else if (own != null && own.fate() == Fate.COMMITTED) {
+                Optional<ConsumerRecord<byte[], byte[]>> hanging = lastOwn(everything, own.from(), end);
+                if (hanging.isPresent()) {
+                    latest = parse(hanging.get());
+                    readUpTo = end;
+                    return true;
+                }
+            }
+            if (lastOwn(everything, Math.max(visible, readUpTo), own == null ? end : Math.min(end, own.from()))
+                    .isPresent()) {
+                return false;
+            }
         }
-    }
-
-    /** Where the stream's open transaction begins in this topic. */
-    private Optional<Long> ownOpenStart() {
-        Optional<Long> producer = cluster.unless(
-                        TransactionalIdNotFoundException.class,
-                        cluster.admin()
-                                .describeTransactions(List.of(transactionalId()))
-                                .description(transactionalId()))
-                .filter(transaction -> transaction.state() == TransactionState.ONGOING)
-                .map(TransactionDescription::producerId);
-        return producer.flatMap(id -> cluster
-                .call(() -> cluster.admin()
-                        .describeProducers(List.of(partition))
-                        .partitionResult(partition)
-                        .get())
-                .activeProducers()
-                .stream()
-                .filter(each -> each.producerId() == id)
-                .map(ProducerState::currentTransactionStartOffset)
-                .flatMap(start -> start.stream().boxed())
-                .findFirst());
+        readBackFrom(visible);
+        return true;
     }
 }

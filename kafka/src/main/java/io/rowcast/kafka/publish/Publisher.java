@@ -63,6 +63,9 @@ public final class Publisher implements AutoCloseable {
 
     /** The committed position, read afresh; empty if there is none, or if one of its topics has been deleted. */
     public Optional<Position> position() {
+        if (open == null) {
+            producer.audit();
+        }
         return positions.read().filter(this::hasItsTopics).map(StoredPosition::position);
     }
 
@@ -132,16 +135,13 @@ public final class Publisher implements AutoCloseable {
 
     /** A failure to deliver the message fails the commit, if not a later send. */
     public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> message) {
-
         return guarded(() -> {
             KafkaProducer<byte[], byte[]> sender = open;
             if (sender == null) {
-                sender = producer.claim();
-                sender.beginTransaction();
+                sender = producer.begin();
                 open = sender;
-            } else if (producer.isFull()) {
-                sender.flush();
             }
+            producer.makeRoom(sender);
             return sender.send(message);
         });
     }
@@ -214,8 +214,9 @@ public final class Publisher implements AutoCloseable {
             try {
                 sender.abortTransaction();
             } catch (RuntimeException leftToNextClaim) {
-                producer.discard();
+                // That ends the transaction.
             } finally {
+                producer.discard();
                 if (interrupted) {
                     Thread.currentThread().interrupt();
                 }

@@ -2,10 +2,16 @@ package io.rowcast.kafka.publish;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.kafka.Cluster;
+import io.rowcast.kafka.publish.Transactions.Fate;
+import io.rowcast.kafka.publish.Transactions.Stretch;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.Metric;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +29,18 @@ final class StreamProducer {
 
     private final Cluster cluster;
     private final Positions positions;
+    private final Supplier<Topics> topics;
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
     private volatile DoubleSupplier buffered = () -> 0;
 
-    StreamProducer(Cluster cluster, Positions positions) {
+    /** Whether a transaction has begun since the brokers last showed that none hangs. */
+    private volatile boolean unaudited;
+
+    /** Apart from the positions' topic. {@code filler} is as in {@link TopicFormat#filler}. */
+    record Topics(Set<String> names, Optional<byte[]> filler) {}
+
+    StreamProducer(Cluster cluster, Positions positions, Supplier<Topics> topics) {
+        this.topics = topics;
         this.cluster = cluster;
         this.positions = positions;
     }
@@ -46,7 +60,7 @@ final class StreamProducer {
                     "set its cleanup.policy to compact");
         }
         KafkaProducer<byte[], byte[]> fresh = cluster.producer(
-                positions.transactionalId(),
+                positions.transactions().id(),
                 Map.of(
                         "transaction.timeout.ms",
                         (int) TRANSACTION_TIMEOUT.toMillis(),
@@ -62,18 +76,68 @@ final class StreamProducer {
                         Integer.MAX_VALUE,
                         "buffer.memory",
                         Integer.MAX_VALUE));
+        Metric total = metric(fresh, "buffer-total-bytes");
+        Metric free = metric(fresh, "buffer-available-bytes");
+        buffered = () -> (double) total.metricValue() - (double) free.metricValue();
         try {
+            // The brokers forget the last outcome when a new producer begins.
+            List<Stretch> before = unended();
             cluster.run(fresh::initTransactions);
+            end(
+                    fresh,
+                    unended().stream()
+                            .map(left -> before.stream()
+                                    .filter(known -> known.as(left.fate()).equals(left))
+                                    .findFirst()
+                                    .orElse(left))
+                            .toList());
             positions.read();
         } catch (RuntimeException failure) {
             fresh.close(Duration.ZERO);
             throw failure;
         }
-        Metric total = metric(fresh, "buffer-total-bytes");
-        Metric free = metric(fresh, "buffer-available-bytes");
-        buffered = () -> (double) total.metricValue() - (double) free.metricValue();
+        unaudited = false;
         producer = fresh;
         return fresh;
+    }
+
+    KafkaProducer<byte[], byte[]> begin() {
+        KafkaProducer<byte[], byte[]> claimed = claim();
+        claimed.beginTransaction();
+        unaudited = true;
+        return claimed;
+    }
+
+    /** Between transactions, ends any of this producer's that hangs. They were all committed, or it would have been discarded. */
+    synchronized void audit() {
+        KafkaProducer<byte[], byte[]> claimed = producer;
+        if (claimed != null && unaudited) {
+            List<Stretch> found = unended();
+            if (found.stream().allMatch(each -> each.fate() == Fate.COMMITTED || each.fate() == Fate.UNKNOWN)) {
+                try {
+                    end(
+                            claimed,
+                            found.stream().map(each -> each.as(Fate.COMMITTED)).toList());
+                } catch (RuntimeException failure) {
+                    discard();
+                    throw failure;
+                }
+                unaudited = false;
+            }
+        }
+    }
+
+    private List<Stretch> unended() {
+        Set<String> names = new HashSet<>(topics.get().names());
+        names.add(positions.topic());
+        return positions.transactions().unendedIn(cluster.partitions(names));
+    }
+
+    private void end(KafkaProducer<byte[], byte[]> sender, List<Stretch> hanging) {
+        if (!hanging.isEmpty()) {
+            cluster.run(() -> new HangingTransactions(cluster, positions, sender, () -> makeRoom(sender))
+                    .end(hanging, topics.get().filler()));
+        }
     }
 
     private static Metric metric(KafkaProducer<byte[], byte[]> producer, String name) {
@@ -83,12 +147,14 @@ final class StreamProducer {
                 .orElseThrow();
     }
 
-    /** Whether the broker must take what has been sent before any more is. */
-    boolean isFull() {
-        return buffered.getAsDouble() > MOST_BUFFERED_BYTES;
+    /** Waits for the broker to take what has been sent, if that is much. */
+    void makeRoom(KafkaProducer<byte[], byte[]> sender) {
+        if (buffered.getAsDouble() > MOST_BUFFERED_BYTES) {
+            sender.flush();
+        }
     }
 
-    /** After any failure, since the next claim settles whatever was left in doubt. */
+    /** After any failure or abort, since the next claim settles whatever was left in doubt. */
     void discard() {
         KafkaProducer<byte[], byte[]> old = producer;
         producer = null;

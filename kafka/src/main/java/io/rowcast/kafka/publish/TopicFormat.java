@@ -20,6 +20,11 @@ public interface TopicFormat {
         return new NewTopic(topic, Optional.empty(), Optional.empty());
     }
 
+    /** A message that the readers of its topics pass over, if the format has one. */
+    default Optional<byte[]> filler() {
+        return Optional.empty();
+    }
+
     /** The table as it is published, with the same columns in the same order. A computed column is not written. */
     Table adopt(Table wanted);
 
