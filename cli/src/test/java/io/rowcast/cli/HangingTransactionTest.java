@@ -59,7 +59,7 @@ class HangingTransactionTest extends WorkersScenario {
 
     @Test
     @Timeout(420)
-    void eachIsEndedAsItsProducerMeantOrElseIsABreak() throws Exception {
+    void aKnownCommitArrivesOnceAndAnyOtherIsABreak() throws Exception {
         // This puts the log of transactions on the first broker.
         admin.fenceProducers(List.of("first")).all().get();
         KafkaBroker leader = coordinator.startSecond();
@@ -78,7 +78,13 @@ class HangingTransactionTest extends WorkersScenario {
         }
 
         KafkaProducer<String, String> givingUp = new KafkaProducer<>(
-                Map.of("bootstrap.servers", coordinator.servers(), "transactional.id", transactionalId("aborted")),
+                Map.of(
+                        "bootstrap.servers",
+                        coordinator.servers(),
+                        "transactional.id",
+                        transactionalId("aborted"),
+                        "transaction.timeout.ms",
+                        900_000),
                 new StringSerializer(),
                 new StringSerializer());
         toClose.add(givingUp);
@@ -122,12 +128,14 @@ class HangingTransactionTest extends WorkersScenario {
         worker().runOnce().assertExit(0);
         target().assertHolds("t", "1", "2", "3");
 
-        aborted.runOnce().assertExit(0);
-        assertThat(eventsOf("aborted")).isEqualTo(ONCE_EACH);
+        assertBreaksUntilResync(aborted, "aborted");
+        assertBreaksUntilResync(forgotten, "forgotten");
+    }
 
-        assertThat(forgotten.runOnce().printed()).contains("break in continuity", "resync");
-        forgotten.command("resync", "forgotten").assertExit(0);
-        assertThat(eventsOf("forgotten"))
+    private void assertBreaksUntilResync(Rowcast publisher, String name) {
+        assertThat(publisher.runOnce().printed()).contains("break in continuity", "resync");
+        publisher.command("resync", name).assertExit(0);
+        assertThat(eventsOf(name))
                 .containsExactly("r {id:1} null {id:1}", "r {id:2} null {id:2}", "r {id:3} null {id:3}");
     }
 
@@ -146,7 +154,11 @@ class HangingTransactionTest extends WorkersScenario {
         Rowcast node = new Rowcast(Product.PROGRAM, own, capture());
         toClose.addAll(List.of(source, node));
         node.link("source", source.settings(), source.environment());
-        node.link("bus", EventScenario.link(coordinator, name, format), Map.of());
+        node.link(
+                "bus",
+                "{url: '%s', topic_prefix: %s, format: %s, properties: {request.timeout.ms: 240000, delivery.timeout.ms: 300000, max.block.ms: 240000}}"
+                        .formatted(coordinator.url(), name, format),
+                Map.of());
         node.pipes(name + ": from: source, to: [bus], tables: [t]");
         return node;
     }

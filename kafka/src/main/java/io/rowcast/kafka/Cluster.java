@@ -171,6 +171,12 @@ public final class Cluster implements AutoCloseable {
                 .toList();
     }
 
+    public boolean haveLeaders(Collection<String> topics) {
+        return describe(topics).values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .allMatch(partition -> partition.leader() != null);
+    }
+
     /** Creates those that are missing, and returns when a broker knows of them all. */
     public void createTopics(Collection<NewTopic> topics) {
         List<String> names = topics.stream().map(NewTopic::name).toList();

@@ -43,36 +43,27 @@ final class HangingTransactions {
 
     /** {@code filler} is the format's, as in {@link TopicFormat#filler}. */
     void end(List<Stretch> hanging, Optional<byte[]> filler) {
-        List<Stretch> committed = with(Fate.COMMITTED, hanging);
-        List<Stretch> aborted = with(Fate.ABORTED, hanging);
-        List<Stretch> events = committed.stream()
-                .filter(each -> filler.isEmpty() && !isOfPositions(each))
-                .toList();
-        String topics = hanging.stream()
+        List<Stretch> ofTables =
+                hanging.stream().filter(each -> !isOfPositions(each)).toList();
+        List<Stretch> events = filler.isEmpty() ? ofTables : List.of();
+        List<String> topics = hanging.stream()
                 .map(each -> each.partition().topic())
                 .distinct()
                 .sorted()
-                .toList()
-                .toString();
-        if (aborted.size() == hanging.size()) {
-            abort(aborted);
-        } else if (committed.size() == hanging.size() && events.stream().allMatch(this::isOneTransaction)) {
-            commit(committed.stream().filter(each -> !events.contains(each)).toList(), filler);
+                .toList();
+        if (hanging.stream().allMatch(each -> each.fate() == Fate.COMMITTED)
+                && events.stream().allMatch(this::isOneTransaction)) {
+            commit(hanging.stream().filter(each -> !events.contains(each)).toList(), filler);
             publishAgain(events);
+            LOG.info("{}: ended a transaction that the brokers had left hanging in {}", cluster.settings(), topics);
         } else {
             commit(() -> send(positions.record(null)));
-            abort(hanging.stream().filter(each -> !isOfPositions(each)).toList());
             LOG.warn(
-                    "{}: the brokers left a transaction hanging in {}, and no longer know whether it was committed. That is a break in continuity",
+                    "{}: the brokers left a transaction hanging in {}, and what it held is in doubt. That is a break in continuity",
                     cluster.settings(),
                     topics);
-            return;
+            abort(ofTables);
         }
-        LOG.info("{}: ended a transaction that the brokers had left hanging in {}", cluster.settings(), topics);
-    }
-
-    private static List<Stretch> with(Fate fate, List<Stretch> hanging) {
-        return hanging.stream().filter(each -> each.fate() == fate).toList();
     }
 
     private boolean isOfPositions(Stretch stretch) {
@@ -126,6 +117,12 @@ final class HangingTransactions {
             }
         }
         producer.abortTransaction();
+        List<Stretch> left = positions
+                .transactions()
+                .unendedIn(stretches.stream().map(Stretch::partition).toList());
+        if (!left.isEmpty()) {
+            throw TopicReader.heldUp(cluster, left.get(0).partition());
+        }
     }
 
     private void commit(Runnable sending) {

@@ -1,6 +1,7 @@
 package io.rowcast.kafka.publish;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
@@ -23,7 +24,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -59,20 +59,18 @@ public final class KafkaTarget implements TargetLink {
         this.producer = new StreamProducer(cluster, positions, this::writtenTopics);
     }
 
-    /** With those of tables that have left since the last position. */
+    /** Those of the plan, if there is one yet, and those of the last position. */
     private StreamProducer.Topics writtenTopics() {
-        TopicFormat planned = format;
-        if (planned == null) {
-            return new StreamProducer.Topics(Set.of(), Optional.empty());
-        }
+        TopicFormat any = requireNonNullElseGet(
+                format, () -> formats.apply(new Publication(cluster, stream, "", "", List.of(), scratch)));
         return new StreamProducer.Topics(
                 Stream.concat(
-                                destinations.stream().map(each -> planned.topic(each.name())),
+                                destinations.stream().map(each -> any.topic(each.name())),
                                 positions.latest().stream()
                                         .flatMap(stored -> stored.topics().values().stream())
                                         .map(StoredPosition.Topic::name))
                         .collect(toSet()),
-                planned.filler());
+                any.filler());
     }
 
     @Override

@@ -212,11 +212,10 @@ public final class Publisher implements AutoCloseable {
             // A node that is stopping should leave no transaction open, since that holds consumers up.
             boolean interrupted = Thread.interrupted();
             try {
-                sender.abortTransaction();
+                producer.abort(sender);
             } catch (RuntimeException leftToNextClaim) {
-                // That ends the transaction.
-            } finally {
                 producer.discard();
+            } finally {
                 if (interrupted) {
                     Thread.currentThread().interrupt();
                 }

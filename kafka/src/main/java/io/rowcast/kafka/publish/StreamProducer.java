@@ -36,6 +36,9 @@ final class StreamProducer {
     /** Whether a transaction has begun since the brokers last showed that none hangs. */
     private volatile boolean unaudited;
 
+    /** Whether the last transaction was undone, so that the next must not commit what that may have left hanging. */
+    private volatile boolean aborted;
+
     /** Apart from the positions' topic. {@code filler} is as in {@link TopicFormat#filler}. */
     record Topics(Set<String> names, Optional<byte[]> filler) {}
 
@@ -48,7 +51,8 @@ final class StreamProducer {
     /** Fences any older producer, and ends its transaction. From then on, only this one moves the position. */
     synchronized KafkaProducer<byte[], byte[]> claim() {
         KafkaProducer<byte[], byte[]> claimed = producer;
-        if (claimed != null && positions.hasTopic()) {
+        if (claimed != null && positions.hasTopic() && (!aborted || unended().isEmpty())) {
+            aborted = false;
             return claimed;
         }
         discard();
@@ -97,6 +101,7 @@ final class StreamProducer {
             throw failure;
         }
         unaudited = false;
+        aborted = false;
         producer = fresh;
         return fresh;
     }
@@ -108,10 +113,15 @@ final class StreamProducer {
         return claimed;
     }
 
-    /** Between transactions, ends any of this producer's that hangs. They were all committed, or it would have been discarded. */
+    void abort(KafkaProducer<byte[], byte[]> sender) {
+        aborted = true;
+        sender.abortTransaction();
+    }
+
+    /** Between transactions, ends any of this producer's that hangs. A partition with no leader only puts that off. */
     synchronized void audit() {
         KafkaProducer<byte[], byte[]> claimed = producer;
-        if (claimed != null && unaudited) {
+        if (claimed != null && unaudited && !aborted && cluster.haveLeaders(allTopics())) {
             List<Stretch> found = unended();
             if (found.stream().allMatch(each -> each.fate() == Fate.COMMITTED || each.fate() == Fate.UNKNOWN)) {
                 try {
@@ -128,9 +138,13 @@ final class StreamProducer {
     }
 
     private List<Stretch> unended() {
+        return positions.transactions().unendedIn(cluster.partitions(allTopics()));
+    }
+
+    private Set<String> allTopics() {
         Set<String> names = new HashSet<>(topics.get().names());
         names.add(positions.topic());
-        return positions.transactions().unendedIn(cluster.partitions(names));
+        return names;
     }
 
     private void end(KafkaProducer<byte[], byte[]> sender, List<Stretch> hanging) {
@@ -154,7 +168,7 @@ final class StreamProducer {
         }
     }
 
-    /** After any failure or abort, since the next claim settles whatever was left in doubt. */
+    /** After any failure, since the next claim settles whatever was left in doubt. */
     void discard() {
         KafkaProducer<byte[], byte[]> old = producer;
         producer = null;

@@ -1,27 +1,31 @@
 package io.rowcast.kafka.publish;
 
 import io.rowcast.kafka.Cluster;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.DescribeProducersResult;
 import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.TransactionDescription;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** What the brokers know of one stream's transactions. Asking fences nobody. */
 record Transactions(Cluster cluster, String id) {
+    private static final int MOST_LOOKS = 50;
+
     enum Fate {
         OPEN,
         /** The brokers are at work on it, so ask again. */
         ENDING,
-        /** Like the next two, this is a transaction that has ended, and whose partition was never told. */
+        /** It has been committed, and the partition was never told. */
         COMMITTED,
-        ABORTED,
-        /** The brokers remember the outcome of the last transaction only. */
+        /** It has ended too. The brokers remember the outcome of the last transaction only. */
         UNKNOWN
     }
 
@@ -36,7 +40,19 @@ record Transactions(Cluster cluster, String id) {
         }
     }
 
+    /** It gives the brokers a moment to finish what is ending. */
     List<Stretch> unendedIn(Collection<TopicPartition> partitions) {
+        List<Stretch> found = look(partitions);
+        for (int looks = 1;
+                looks < MOST_LOOKS && found.stream().anyMatch(each -> each.fate() == Fate.ENDING);
+                looks++) {
+            LockSupport.parkNanos(Duration.ofMillis(looks).toNanos());
+            found = look(partitions);
+        }
+        return found;
+    }
+
+    private List<Stretch> look(Collection<TopicPartition> partitions) {
         TransactionDescription last = describe().orElse(null);
         if (last == null) {
             return List.of();
@@ -53,6 +69,10 @@ record Transactions(Cluster cluster, String id) {
                 }
             }
         }
+        try (TopicReader leaders = new TopicReader(cluster, IsolationLevel.READ_COMMITTED)) {
+            // A former leader answers for its producers too, however far behind it is.
+            found.removeIf(each -> leaders.end(each.partition(), IsolationLevel.READ_COMMITTED) > each.from());
+        }
         boolean isSteady = found.isEmpty() || describe().equals(Optional.of(last));
         return found.stream()
                 .map(each -> isSteady ? each : each.as(Fate.ENDING))
@@ -66,8 +86,8 @@ record Transactions(Cluster cluster, String id) {
             case ONGOING -> Fate.OPEN;
             case PREPARE_COMMIT, PREPARE_ABORT, PREPARE_EPOCH_FENCE -> Fate.ENDING;
             case COMPLETE_COMMIT -> isLast ? Fate.COMMITTED : Fate.UNKNOWN;
-            case COMPLETE_ABORT -> isLast ? Fate.ABORTED : Fate.UNKNOWN;
-            case EMPTY, UNKNOWN -> Fate.UNKNOWN;
+            // An abort may have taken an earlier, committed transaction with it.
+            case COMPLETE_ABORT, EMPTY, UNKNOWN -> Fate.UNKNOWN;
         };
     }
 
