@@ -6,6 +6,7 @@ import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,12 +52,20 @@ final class Fold {
 
         private final byte[] key;
 
+        /** The key's first bytes, which mostly decide a comparison with no visit to the array. */
+        private final long lead;
+
         /** Null while its row has come and gone. */
         private @Nullable Write write;
 
         Place(byte[] key, Write write) {
             this.key = key;
+            this.lead = ByteBuffer.wrap(Arrays.copyOf(key, Long.BYTES)).getLong();
             this.write = write;
+        }
+
+        int compareKey(Place other) {
+            return lead == other.lead ? Arrays.compareUnsigned(key, other.key) : Long.compareUnsigned(lead, other.lead);
         }
 
         Write held() {
@@ -97,7 +106,7 @@ final class Fold {
     /** Many updates are quicker in the order of their keys, since neighbours then share their pages. */
     private List<Write> intoRun(List<Place> run) {
         if (run.size() >= WORTH_SORTING && run.get(0).write instanceof Write.Update && destination.isKeyed()) {
-            run.sort((one, other) -> Arrays.compareUnsigned(one.key, other.key));
+            run.sort(Place::compareKey);
         }
         return run.stream().map(Place::held).toList();
     }

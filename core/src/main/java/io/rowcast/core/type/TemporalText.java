@@ -6,7 +6,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -81,8 +80,15 @@ final class TemporalText {
                 + padded(date.getDayOfMonth(), 2) + time + (year > 0 ? "" : " BC");
     }
 
+    /** By hand, since a formatter takes longer than all the rest of a rule. */
     private static String time(LocalTime time) {
-        return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        int fraction = time.getNano();
+        int digits = 9;
+        for (; fraction != 0 && fraction % 10 == 0; digits--) {
+            fraction /= 10;
+        }
+        return padded(time.getHour(), 2) + ":" + padded(time.getMinute(), 2) + ":" + padded(time.getSecond(), 2)
+                + (fraction == 0 ? "" : "." + padded(fraction, digits));
     }
 
     private static String padded(int number, int width) {
