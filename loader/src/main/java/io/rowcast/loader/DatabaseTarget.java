@@ -26,6 +26,7 @@ public final class DatabaseTarget implements BatchTarget {
     private final Topology topology;
     private final Limits limits;
     private @Nullable Loader active;
+    private @Nullable BusyRows busy;
     private @Nullable Netting netting;
     private @Nullable TableLoad loading;
 
@@ -74,14 +75,30 @@ public final class DatabaseTarget implements BatchTarget {
         // An earlier call that failed may have left its work behind.
         session.rollback();
         CrashPoint.POSITION_READ.pass();
+        try {
+            return apply(writes, refusals, from, to, limits.overlapping());
+        } catch (RefusedOutOfTurn doubt) {
+            session.rollback();
+            return apply(writes, refusals, from, to, false);
+        }
+    }
+
+    /** A refusal after {@link BusyRows} has begun, which is nobody's to hear of until it recurs without that. */
+    private static final class RefusedOutOfTurn extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private boolean apply(BatchTarget.Writes writes, Refusals refusals, Position from, Position to, boolean merging) {
         // A repair is no batch of the source's, and looks after cascades itself.
         boolean repairs = from.equals(to);
-        try (Rejections rejections = new Rejections(stream, topology, limits.scratch(), refusals)) {
+        try (Rejections rejections =
+                new Rejections(stream, topology, limits.scratch(), merging ? onlyInTurn(refusals) : refusals)) {
             for (boolean deferring = true; ; deferring = false) {
                 try (CascadeGuard guard = new CascadeGuard(stream, session, topology, limits.scratch());
                         Loader loader =
                                 new Loader(stream, session, topology, limits, rejections, repairs ? null : guard)) {
                     active = loader;
+                    busy = merging && deferring && !repairs ? new BusyRows(topology, limits, rejections, loader) : null;
                     move(stream, session, from, to);
                     session.deferConstraints(deferring);
                     send(writes, loader, rejections);
@@ -94,9 +111,20 @@ public final class DatabaseTarget implements BatchTarget {
                     rejections.startOver();
                 } finally {
                     active = null;
+                    busy = null;
                 }
             }
         }
+    }
+
+    /** Writes are merged only where they are in order, so none is premature. */
+    private Refusals onlyInTurn(Refusals refusals) {
+        return (write, problem) -> {
+            if (busy != null && busy.hasBegun()) {
+                throw new RefusedOutOfTurn();
+            }
+            refusals.refused(write, problem);
+        };
     }
 
     private boolean isUnordered() {
@@ -105,7 +133,8 @@ public final class DatabaseTarget implements BatchTarget {
 
     private void send(BatchTarget.Writes writes, Loader loader, Rejections rejections) {
         if (!isUnordered()) {
-            writes.sendTo(loader);
+            writes.sendTo(busy == null ? loader : busy);
+            handOver();
             return;
         }
         try (Netting net = new Netting(session, topology, limits.scratch(), loader, rejections)) {
@@ -128,13 +157,20 @@ public final class DatabaseTarget implements BatchTarget {
     }
 
     private Optional<Loader> withAllWrites() {
+        handOver();
+        return Optional.ofNullable(active);
+    }
+
+    private void handOver() {
+        if (busy != null) {
+            busy.handOver();
+        }
         if (netting != null) {
             netting.handOver();
         }
         if (loading != null) {
             loading.handOver();
         }
-        return Optional.ofNullable(active);
     }
 
     @Override
