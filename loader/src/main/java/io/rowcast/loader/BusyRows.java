@@ -1,5 +1,6 @@
 package io.rowcast.loader;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Index;
@@ -70,6 +71,9 @@ final class BusyRows implements Consumer<Write> {
         } else if (write instanceof Write.Update update && mayWait(update)) {
             hold(update);
             return;
+        } else if (write instanceof Write.Upsert && tied.remove(write.destination()) != null) {
+            // The target may take its key for that of a waiting row that is spelt otherwise.
+            handOver();
         } else if (begun.contains(write.destination())) {
             write.rows().forEach(row -> release(write.destination(), row));
         }
@@ -84,7 +88,8 @@ final class BusyRows implements Consumer<Write> {
             if (each.isKeyed()
                     && each.traits().hasPlainWrites()
                     && !Topology.followsCascades(each)
-                    && uniqueColumns(each.table()).noneMatch(List::isEmpty)) {
+                    && uniqueColumns(each.table()).noneMatch(List::isEmpty)
+                    && !hasConstrainedComputedColumn(each)) {
                 tied.put(each, tiedPositions(each));
             }
         }
@@ -95,15 +100,25 @@ final class BusyRows implements Consumer<Write> {
         return table.indexes().stream().filter(Index::unique).map(Index::columns);
     }
 
-    private int[] tiedPositions(Destination destination) {
+    private Stream<String> constrained(Destination destination) {
         Table table = destination.table();
-        List<String> names = Stream.of(
+        return Stream.of(
                         Stream.of(table.primaryKey()),
                         uniqueColumns(table),
                         table.foreignKeys().stream().map(ForeignKey::columns),
                         topology.of(destination).references().stream().map(ForeignKey::parentColumns))
-                .flatMap(keys -> keys.flatMap(List::stream))
-                .toList();
+                .flatMap(keys -> keys.flatMap(List::stream));
+    }
+
+    /** Any column may be among those that it is computed from. */
+    private boolean hasConstrainedComputedColumn(Destination destination) {
+        return destination.table().columns().stream()
+                .filter(column -> column.origin() == Column.Origin.COMPUTED)
+                .anyMatch(column -> constrained(destination).anyMatch(column.name()::equals));
+    }
+
+    private int[] tiedPositions(Destination destination) {
+        List<String> names = constrained(destination).toList();
         IntStream constrained = IntStream.range(0, destination.columns().size())
                 .filter(position ->
                         names.contains(destination.columns().get(position).name()));
