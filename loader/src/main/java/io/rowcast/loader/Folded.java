@@ -1,15 +1,15 @@
 package io.rowcast.loader;
 
-import io.rowcast.core.type.IntegerType;
-import java.util.stream.IntStream;
-import java.util.HashSet;
-import java.util.Set;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Write;
+import io.rowcast.core.type.IntegerType;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * A chunk's writes to one group of tables.
@@ -41,7 +41,8 @@ record Folded(List<Write> writes, Optional<List<List<Write>>> runs) {
     /** The target may take two keys for the same, such as 'a' and 'A'. An insert would then be refused, but an upsert is not. */
     private static boolean mayDeleteWhatItUpserts(Destination destination, List<Write> writes) {
         return IntStream.of(destination.identity())
-                        .anyMatch(position -> !(destination.columns().get(position).type() instanceof IntegerType))
+                        .anyMatch(position ->
+                                !(destination.columns().get(position).type() instanceof IntegerType))
                 && writes.stream().anyMatch(Write.Upsert.class::isInstance)
                 && writes.stream().anyMatch(write -> write instanceof Write.Delete && !Writes.takesFamily(write));
     }
@@ -55,7 +56,8 @@ record Folded(List<Write> writes, Optional<List<List<Write>>> runs) {
         int rank = topology.of(write.destination()).rank();
         if (Writes.takesFamily(write)) {
             return -1 - rank;
-        } else if (Sums.takesAway(write) || (write instanceof Write.Delete && deletingFirst.contains(write.destination()))) {
+        } else if (Sums.takesAway(write)
+                || (write instanceof Write.Delete && deletingFirst.contains(write.destination()))) {
             return 4 * rank;
         } else if (write instanceof Write.Delete || write instanceof Write.Release) {
             return Integer.MAX_VALUE - rank;

@@ -1,7 +1,5 @@
 package io.rowcast.loader;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.core.Destination;
@@ -17,6 +15,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Chunks of about fifty writes, with room for eight rows to wait. */
 class BusyRowsTest extends OnEachEngine {
@@ -97,10 +97,12 @@ class BusyRowsTest extends OnEachEngine {
 
     private Destination caselessTags() {
         if (engine == Engine.POSTGRESQL) {
-            fixture.execute("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
+            fixture.execute(
+                    "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
         }
         fixture.execute(
-                "CREATE TABLE tag (name text COLLATE nocase PRIMARY KEY, n integer)", "INSERT INTO tag VALUES ('abc', 0)");
+                "CREATE TABLE tag (name text COLLATE nocase PRIMARY KEY, n integer)",
+                "INSERT INTO tag VALUES ('abc', 0)");
         return destination("tag", Traits.PLAIN);
     }
 
@@ -118,7 +120,8 @@ class BusyRowsTest extends OnEachEngine {
         }
         writes.add(upsert(tag, "ABC -1"));
 
-        assertThat(apply(target(new Limits(10_000, new Scratch(folder), true), tag), writes)).isTrue();
+        assertThat(apply(target(new Limits(10_000, new Scratch(folder), true), tag), writes))
+                .isTrue();
 
         fixture.assertHolds("(SELECT n FROM tag) numbers", "-1");
     }

@@ -6,8 +6,6 @@ import io.rowcast.feed.file.Buckets.Cursor;
 import io.rowcast.feed.file.Buckets.Entry;
 import io.rowcast.store.scratch.Scratch;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +19,7 @@ final class BucketJoin {
     private final Scratch scratch;
     private final long mostBytes;
     private final Changes watcher;
+    private Slots slots = new Slots();
     private long added;
     private long changed;
     private long deleted;
@@ -36,18 +35,6 @@ final class BucketJoin {
     record Repeat(boolean fresh, Row key, long firstLine, long line) {
         static final Comparator<Repeat> ORDER =
                 Comparator.comparing(Repeat::fresh).thenComparingLong(Repeat::line);
-    }
-
-    /** What is known of one key. A line of 0 is none. */
-    private static final class Slot {
-        private final Row before;
-        private final long oldLine;
-        private long freshLine;
-
-        Slot(Row before, long oldLine) {
-            this.before = before;
-            this.oldLine = oldLine;
-        }
     }
 
     /** @param mostBytes the heap that one bucket may take */
@@ -95,47 +82,50 @@ final class BucketJoin {
     }
 
     private void joinOnHeap(Bucket old, Bucket fresh, Bucket stored, Bucket gone) {
-        Map<Row, Slot> slots = new LinkedHashMap<>((int) Math.min(2 * old.count(), 1 << 18));
-        if (hold(old, slots) && match(fresh, slots, stored)) {
-            for (Slot slot : slots.values()) {
-                if (slot.freshLine == 0) {
-                    gone.add(slot.oldLine, NOTHING, slot.before);
+        slots.clear();
+        if (hold(old) && match(fresh, stored)) {
+            slots.forEach(slot -> {
+                if (slots.freshLine(slot) == 0) {
+                    gone.add(slots.oldLine(slot), NOTHING, slots.before(slot));
                     deleted++;
                 }
-            }
+            });
         }
     }
 
     /** Whether no key was repeated. */
-    private boolean hold(Bucket old, Map<Row, Slot> slots) {
+    private boolean hold(Bucket old) {
         for (Cursor entries = old.cursor(); entries.hasNext(); ) {
             Entry entry = entries.next();
-            Slot earlier = slots.put(entry.companion(), new Slot(entry.row(), entry.line()));
-            if (earlier != null) {
-                note(new Repeat(false, entry.companion(), earlier.oldLine, entry.line()));
+            int earlier = slots.find(entry.companion());
+            if (earlier != Slots.NONE) {
+                note(new Repeat(false, entry.companion(), slots.oldLine(earlier), entry.line()));
                 return false;
             }
+            slots.add(entry.companion(), entry.row(), entry.line());
         }
         return true;
     }
 
     /** Whether no key was repeated. */
-    private boolean match(Bucket fresh, Map<Row, Slot> slots, Bucket stored) {
+    private boolean match(Bucket fresh, Bucket stored) {
         for (Cursor entries = fresh.cursor(); entries.hasNext(); ) {
             Entry entry = entries.next();
-            Slot slot = slots.computeIfAbsent(entry.companion(), key -> new Slot(NOTHING, 0));
-            if (slot.freshLine != 0) {
-                note(new Repeat(true, entry.companion(), slot.freshLine, entry.line()));
+            int found = slots.find(entry.companion());
+            int slot = found == Slots.NONE ? slots.add(entry.companion(), NOTHING, 0) : found;
+            if (slots.freshLine(slot) != 0) {
+                note(new Repeat(true, entry.companion(), slots.freshLine(slot), entry.line()));
                 return false;
             }
-            slot.freshLine = entry.line();
-            if (!slot.before.equals(entry.row())) {
-                stored.add(entry.line(), slot.before, entry.row());
-                if (slot.oldLine == 0) {
+            slots.setFreshLine(slot, entry.line());
+            if (!slots.was(slot, entry.row())) {
+                Row before = slots.before(slot);
+                stored.add(entry.line(), before, entry.row());
+                if (found == Slots.NONE) {
                     added++;
                 } else {
                     changed++;
-                    watcher.accept(entry.line(), slot.before, entry.row());
+                    watcher.accept(entry.line(), before, entry.row());
                 }
             }
         }
@@ -146,6 +136,11 @@ final class BucketJoin {
         if (repeat == null || Repeat.ORDER.compare(found, repeat) < 0) {
             repeat = found;
         }
+    }
+
+    /** Gives the heap back, once all buckets are joined. */
+    void release() {
+        slots = new Slots();
     }
 
     /** The earliest, so that the same files always give the same message. */

@@ -68,6 +68,7 @@ public final class Delta implements AutoCloseable {
             });
             AtomicInteger nextBucket = new AtomicInteger();
             delta.atOnce(() -> delta.join(rows, 0, nextBucket), () -> delta.join(rows, 1, nextBucket));
+            delta.joins.forEach(BucketJoin::release);
             // Freeing large files takes a while.
             delta.atOnce(rows.old()::close, rows.fresh()::close);
             Optional<Repeat> repeat =
