@@ -101,6 +101,7 @@ public non-sealed interface TargetSession extends LinkSession, RowReader {
      *
      * @param triggered the tables that have triggers or rules other than Rowcast's
      * @param references the foreign keys, of any table, that refer to the tables asked about
+     * @param collated the tables in which texts that differ may be found equal
      */
-    record Reactions(Set<TableName> triggered, List<ForeignKey> references) {}
+    record Reactions(Set<TableName> triggered, List<ForeignKey> references, Set<TableName> collated) {}
 }

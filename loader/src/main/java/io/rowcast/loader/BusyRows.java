@@ -71,7 +71,9 @@ final class BusyRows implements Consumer<Write> {
         } else if (write instanceof Write.Update update && mayWait(update)) {
             hold(update);
             return;
-        } else if (write instanceof Write.Upsert && tied.remove(write.destination()) != null) {
+        } else if (write instanceof Write.Upsert
+                && topology.of(write.destination()).respelt()
+                && tied.remove(write.destination()) != null) {
             // The target may take its key for that of a waiting row that is spelt otherwise.
             handOver();
         } else if (begun.contains(write.destination())) {

@@ -81,16 +81,16 @@ final class Fold {
 
     /** The net writes, in runs that can each share a statement; or empty if only the given order is safe. */
     static Optional<List<List<Write>>> intoRuns(Destination destination, Topology.Node node, List<Write> writes) {
-        if (node.triggered()) {
+        if (node.triggered() || needsItsOrder(destination, node, writes)) {
             return Optional.empty();
         }
         if (writes.stream().allMatch(Write.Insert.class::isInstance)) {
             return Optional.of(List.copyOf(Writes.split(writes, Writes.Shape::of)));
         }
         Fold fold = new Fold(destination, node);
-        List<int[]> cascading = fold.cascadingColumns();
+        List<int[]> cascading = node.cascadingColumns(destination);
         for (Write write : writes) {
-            if (write instanceof Write.Update update && !cascading.isEmpty() && changesAny(update, cascading)) {
+            if (Writes.changesAny(write, cascading)) {
                 return Optional.empty();
             }
             if (!(destination.isKeyed() ? fold.addKeyed(write) : fold.addKeyless(write))) {
@@ -111,17 +111,17 @@ final class Fold {
         return run.stream().map(Place::held).toList();
     }
 
-    /** The columns other than the key whose change the target passes on to other rows. */
-    private List<int[]> cascadingColumns() {
-        return node.references().stream()
-                .filter(key -> key.onUpdate().changesChildren())
-                .flatMap(key -> destination.positions(key.parentColumns()).stream())
-                .filter(positions -> !Arrays.equals(positions, destination.identity()))
-                .toList();
-    }
-
-    private static boolean changesAny(Write.Update update, List<int[]> columns) {
-        return columns.stream().anyMatch(positions -> !update.before().sameAt(positions, update.after()));
+    private static boolean needsItsOrder(Destination destination, Topology.Node node, List<Write> writes) {
+        if (!destination.isKeyed() && Topology.followsCascades(destination)) {
+            // A row that the target's cascade has taken is looked for by its values, which a later row may have too.
+            return writes.stream()
+                    .anyMatch(write -> write.getClass() != writes.get(0).getClass());
+        }
+        // Amounts add up in any order, and events have none.
+        return !Sums.isAdditive(destination)
+                && !destination.traits().unordered()
+                && node.respelt()
+                && writes.stream().anyMatch(Write.Upsert.class::isInstance);
     }
 
     private boolean addKeyed(Write write) {

@@ -54,8 +54,11 @@ final class OrderedPath {
         }
     }
 
-    /** Cuts wherever the shape changes, or a write needs a row that an earlier one of the run touches. */
-    private static List<List<Write>> runs(List<Write> writes) {
+    /**
+     * Cuts wherever the shape changes, or a write needs a row that an earlier one of the run touches. A cascade comes at
+     * the end of its statement, so one that can come back to its own table ends the run.
+     */
+    private List<List<Write>> runs(List<Write> writes) {
         List<List<Write>> runs = new ArrayList<>();
         Set<Row> touched = new HashSet<>();
         Writes.Shape shape = null;
@@ -76,6 +79,10 @@ final class OrderedPath {
                     destination.isKeyed() || identities.isEmpty()
                             ? identities
                             : identities.subList(1, identities.size()));
+            Topology.Node node = topology.of(destination);
+            if (node.inCycle() && Writes.changesAny(write, node.cascadingColumns(destination))) {
+                shape = null;
+            }
         }
         return runs;
     }

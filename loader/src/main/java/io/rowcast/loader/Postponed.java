@@ -23,12 +23,17 @@ final class Postponed implements AutoCloseable {
     private static final long EVERY_PARENT = 3;
     private static final long PART_OF_FAMILY = 4;
     private static final long WHOLE_FAMILY = 5;
+    private static final long ANY_SPELLING = 6;
 
     private final Topology topology;
     private final WriteSpool spool;
     private final WriteSpool refusals;
     private final LongMap held;
     private final BitSet groups = new BitSet();
+
+    /** By rank, the tables that have entries for any spelling. */
+    private final BitSet respelt = new BitSet();
+
     private long count;
     private boolean crowded;
     private @Nullable Refusal firstRefusal;
@@ -61,6 +66,10 @@ final class Postponed implements AutoCloseable {
         count++;
         groups.set(node.group());
         rows.forEach(row -> held.put(destination.identityOf(row).hash(node.rank()), ROW, 1));
+        if ((write instanceof Write.Delete || write instanceof Write.Release) && node.respelt()) {
+            held.put(anySpelling(write), ANY_SPELLING, 1);
+            respelt.set(node.rank());
+        }
         boolean takesFamily = Writes.takesFamily(write);
         if (!destination.traits().multiplied().isEmpty()) {
             rows.forEach(row -> held.put(
@@ -86,6 +95,11 @@ final class Postponed implements AutoCloseable {
         if (!groups.get(node.group())) {
             return false;
         }
+        if (write instanceof Write.Upsert
+                && respelt.get(node.rank())
+                && held.get(anySpelling(write), ANY_SPELLING) != 0) {
+            return true;
+        }
         for (Row row : write.rows()) {
             if (held.get(destination.identityOf(row).hash(node.rank()), ROW) != 0 || holdsFamily(write, row, node)) {
                 return true;
@@ -94,6 +108,12 @@ final class Postponed implements AutoCloseable {
         return !(write instanceof Write.Delete)
                 && destination.table().foreignKeys().stream()
                         .anyMatch(key -> key.changesChildren() && holdsParent(write, key));
+    }
+
+    private long anySpelling(Write write) {
+        Destination destination = write.destination();
+        return Spellings.plainest(destination.identityOf(Writes.found(write)))
+                .hash(topology.of(destination).rank());
     }
 
     private boolean holdsFamily(Write write, Row row, Topology.Node node) {

@@ -8,11 +8,13 @@ import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
 import io.rowcast.database.TargetSession;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -154,7 +156,7 @@ final class Statements {
             return assign(destination, rows);
         }
         Sums sums = new Sums(destination);
-        Map<Integer, Row> stored = session.lock(destination, rows, sums.positions());
+        Map<Integer, Row> stored = lockEachOnce(destination, rows, sums.positions());
         List<Row> totals = new ArrayList<>();
         List<Row> absent = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
@@ -169,6 +171,19 @@ final class Statements {
             assign(destination, totals);
         }
         return absent;
+    }
+
+    /** Two keys that the target takes for the same must be added one after the other, which a refusal brings about. */
+    private Map<Integer, Row> lockEachOnce(Destination destination, List<Row> rows, int[] positions) {
+        Map<Integer, Row> stored = session.lock(
+                destination,
+                rows,
+                IntStream.concat(IntStream.of(positions), IntStream.of(destination.identity()))
+                        .toArray());
+        if (new HashSet<>(stored.values()).size() < stored.size()) {
+            throw new RefusedException(RefusedException.Rule.OTHER, "two keys find the same row");
+        }
+        return stored;
     }
 
     private List<Row> refresh(Destination destination, List<Row> rows) {

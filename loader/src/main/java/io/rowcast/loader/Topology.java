@@ -8,6 +8,7 @@ import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.TableOrder;
 import io.rowcast.database.TargetSession;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,8 +32,25 @@ final class Topology {
      * @param group the same for all tables tied by foreign keys
      * @param references the foreign keys, of any table, that refer to it
      * @param loose the positions of columns that can be NULL for a while, to open a cycle of references
+     * @param respelt whether its keys may have several {@link Spellings}
      */
-    record Node(int rank, int group, boolean triggered, boolean inCycle, List<ForeignKey> references, BitSet loose) {
+    record Node(
+            int rank,
+            int group,
+            boolean triggered,
+            boolean inCycle,
+            List<ForeignKey> references,
+            BitSet loose,
+            boolean respelt) {
+        /** The columns of its destination, other than the key, whose change the target passes on to other rows. */
+        List<int[]> cascadingColumns(Destination destination) {
+            return references.stream()
+                    .filter(key -> key.onUpdate().changesChildren())
+                    .flatMap(key -> destination.positions(key.parentColumns()).stream())
+                    .filter(positions -> !Arrays.equals(positions, destination.identity()))
+                    .toList();
+        }
+
         boolean cascades() {
             return references.stream().anyMatch(ForeignKey::changesChildren);
         }
@@ -66,7 +84,8 @@ final class Topology {
                             reactions.triggered().contains(destination.name()),
                             !cyclic.isEmpty(),
                             references.getOrDefault(destination.name(), List.of()),
-                            loose));
+                            loose,
+                            Spellings.mayVary(destination, reactions.collated().contains(destination.name()))));
         }
     }
 

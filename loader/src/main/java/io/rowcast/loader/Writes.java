@@ -81,6 +81,13 @@ final class Writes {
                                 .equals(update.after().over(update.before()).project(referenced)));
     }
 
+    /** Whether it is an update that may change one of these sets of columns. */
+    static boolean changesAny(Write write, List<int[]> columns) {
+        return !columns.isEmpty()
+                && write instanceof Write.Update update
+                && columns.stream().anyMatch(positions -> !update.before().sameAt(positions, update.after()));
+    }
+
     /** The row whose identity says which row of the target is meant. */
     static Row found(Write write) {
         if (write instanceof Write.Update update) {

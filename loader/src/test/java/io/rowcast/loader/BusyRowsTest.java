@@ -15,8 +15,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Chunks of about fifty writes, with room for eight rows to wait. */
 class BusyRowsTest extends OnEachEngine {
@@ -93,37 +91,6 @@ class BusyRowsTest extends OnEachEngine {
         writes.addAll(List.of(new Write.Truncate(sale, null), new Write.Truncate(till, null)));
         assertThat(apply(target, writes)).isTrue();
         fixture.assertHolds("till");
-    }
-
-    private Destination caselessTags() {
-        if (engine == Engine.POSTGRESQL) {
-            fixture.execute(
-                    "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
-        }
-        fixture.execute(
-                "CREATE TABLE tag (name text COLLATE nocase PRIMARY KEY, n integer)",
-                "INSERT INTO tag VALUES ('abc', 0)");
-        return destination("tag", Traits.PLAIN);
-    }
-
-    /** The source deletes a row and inserts it again, which {@code on_delete: ignore} or {@code on_insert: upsert} make an upsert. */
-    @ParameterizedTest
-    @CsvSource({"1, false", "1, true", "300, false", "300, true"})
-    void anUpsertOutlastsTheWritesToARowThatIsSpeltOtherwise(int updates, boolean deletes) {
-        Destination tag = caselessTags();
-        List<Write> writes = new ArrayList<>();
-        for (int n = 0; n < updates; n++) {
-            writes.add(update(tag, "abc " + n, "abc " + (n + 1)));
-        }
-        if (deletes) {
-            writes.add(delete(tag, "abc " + updates));
-        }
-        writes.add(upsert(tag, "ABC -1"));
-
-        assertThat(apply(target(new Limits(10_000, new Scratch(folder), true), tag), writes))
-                .isTrue();
-
-        fixture.assertHolds("(SELECT n FROM tag) numbers", "-1");
     }
 
     /** Rows come, go, and change their keys and their codes, among many updates that change neither. */

@@ -37,7 +37,7 @@ class FoldTest {
     }
 
     private static Topology.Node node(boolean triggered, List<ForeignKey> references) {
-        return new Topology.Node(0, 0, triggered, false, references, new BitSet());
+        return new Topology.Node(0, 0, triggered, false, references, new BitSet(), false);
     }
 
     private Topology.Node cascadingFrom(String column) {

@@ -154,7 +154,7 @@ final class JdbcTarget implements TargetSession, Lender {
             for (TableName table : tables) {
                 references.addAll(catalog.referencesTo(table));
             }
-            return new Reactions(catalog.triggered(tables), references);
+            return new Reactions(catalog.triggered(tables), references, Set.copyOf(tables));
         });
     }
 

@@ -106,7 +106,8 @@ final class MariaTarget implements TargetSession {
                 relations.triggered().stream().filter(tables::contains).collect(toSet()),
                 relations.keys().stream()
                         .filter(key -> tables.contains(key.parent()))
-                        .toList());
+                        .toList(),
+                Set.copyOf(tables));
     }
 
     @Override

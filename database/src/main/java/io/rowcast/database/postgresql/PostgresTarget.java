@@ -1,6 +1,7 @@
 package io.rowcast.database.postgresql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
@@ -128,14 +129,25 @@ final class PostgresTarget implements TargetSession {
         return errors.get(() -> {
             definitions.remember(tables);
             List<TableName> names = List.copyOf(tables);
-            List<TableName> triggered =
-                    Sql.list(connection, """
-                    SELECT place FROM unnest(?::text[]::regclass[]) WITH ORDINALITY named (root, place)
-                    WHERE (SELECT relhasrules FROM pg_class WHERE oid = root) OR EXISTS (
-                        SELECT FROM pg_trigger
-                        WHERE tgrelid = ANY (root::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(root)))
-                          AND NOT tgisinternal AND NOT starts_with(tgname, 'rowcast_'))""", row -> names.get(row.getInt(1) - 1), server.sqlNames(names));
-            return new Reactions(Set.copyOf(triggered), catalog.referencesTo(connection, tables));
+            record Found(TableName table, boolean triggered, boolean collated) {}
+            List<Found> found = Sql.list(
+                    connection,
+                    """
+                    SELECT place,
+                           (SELECT relhasrules FROM pg_class WHERE oid = root) OR EXISTS (
+                               SELECT FROM pg_trigger
+                               WHERE tgrelid = ANY (root::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(root)))
+                                 AND NOT tgisinternal AND NOT starts_with(tgname, 'rowcast_')),
+                           EXISTS (
+                               SELECT FROM pg_attribute WHERE attrelid = root
+                               AND NOT (SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation))
+                    FROM unnest(?::text[]::regclass[]) WITH ORDINALITY named (root, place)""",
+                    row -> new Found(names.get(row.getInt(1) - 1), row.getBoolean(2), row.getBoolean(3)),
+                    server.sqlNames(names));
+            return new Reactions(
+                    found.stream().filter(Found::triggered).map(Found::table).collect(toSet()),
+                    catalog.referencesTo(connection, tables),
+                    found.stream().filter(Found::collated).map(Found::table).collect(toSet()));
         });
     }
 

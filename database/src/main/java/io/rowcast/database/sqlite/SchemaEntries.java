@@ -56,6 +56,12 @@ final class SchemaEntries {
         return requireNonNull(named.get(Phrase.fold(name))).sql();
     }
 
+    /** Whether a definition holds this word of small letters. False if there is none of that name. */
+    boolean mentions(String name, String word) {
+        Entry entry = named.get(Phrase.fold(name));
+        return entry != null && Phrase.fold(entry.sql()).contains(word);
+    }
+
     /** Whether the entry was created after the table, index or view of this name. False if there is none. */
     boolean follows(Entry entry, String name) {
         Entry other = named.get(Phrase.fold(name));

@@ -96,7 +96,7 @@ final class SqliteTarget implements TargetSession {
     @Override
     public Reactions reactions(Collection<TableName> tables) {
         if (!file.exists()) {
-            return new Reactions(Set.of(), List.of());
+            return new Reactions(Set.of(), List.of(), Set.of());
         }
         return errors.get(() -> {
             Catalog catalog = new Catalog(transaction.forReading());
@@ -104,7 +104,11 @@ final class SqliteTarget implements TargetSession {
             Set<TableName> triggered = tables.stream()
                     .filter(table -> triggers.stream().anyMatch(each -> !each.isOwn() && each.isOn(table.name())))
                     .collect(toSet());
-            return new Reactions(triggered, catalog.referencesTo(tables));
+            SchemaEntries schema = catalog.schema();
+            Set<TableName> collated = tables.stream()
+                    .filter(table -> schema.mentions(table.name(), "collate"))
+                    .collect(toSet());
+            return new Reactions(triggered, catalog.referencesTo(tables), collated);
         });
     }
 
