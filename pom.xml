@@ -252,6 +252,7 @@
                 <version>2.103.0</version>
               </palantirJavaFormat>
               <removeUnusedImports/>
+              <forbidWildcardImports/>
             </java>
           </configuration>
         </plugin>

@@ -9,6 +9,8 @@ import io.rowcast.feed.file.FeedFormat;
 import io.rowcast.feed.file.FeedReader;
 import io.rowcast.feed.file.FeedWriter;
 import io.rowcast.store.scratch.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -151,8 +153,12 @@ final class DeltaCommand implements Callable<Integer> {
             delta.forEachDeleted(deletes::write);
             stores.seal();
             deletes.seal();
+            // Beside the new store file, an earlier one could delete rows that have come back.
+            Files.deleteIfExists(delete.place());
             stores.publish();
             deletes.publish();
+        } catch (IOException failure) {
+            throw delete.unwritable(failure);
         }
     }
 

@@ -95,6 +95,12 @@ class JdbcLinkTest extends Scenario {
     }
 
     @Test
+    void anHsqldbFileThatDelaysItsCommitsIsRefused() {
+        targetIs("jdbc:hsqldb:file:" + folder.resolve("copy") + ";shutdown=true");
+        rowcast().runOnce().assertRefused("SET FILES WRITE DELAY FALSE");
+    }
+
+    @Test
     void missingDriverNamesTheFolder() {
         targetIs("jdbc:other:db;password=hidden");
         String printed = rowcast()

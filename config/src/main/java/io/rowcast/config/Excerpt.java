@@ -1,16 +1,14 @@
 package io.rowcast.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rowcast.core.Hashing;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Function;
 
 /** A map of a file that can be read again elsewhere. Its environment variables are filled in, so it may hold secrets. */
@@ -67,7 +65,7 @@ public final class Excerpt {
     public String digest() {
         JsonNode values = MAPPER.valueToTree(tree);
         dropLines(values);
-        return UUID.nameUUIDFromBytes(values.toString().getBytes(UTF_8)).toString();
+        return Hashing.digest(values.toString());
     }
 
     private static void dropLines(JsonNode node) {

@@ -1,6 +1,7 @@
 package io.rowcast.reconcile;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowException;
 import io.rowcast.store.scratch.Scratch;
@@ -20,7 +21,7 @@ final class Digests implements AutoCloseable {
     private final long salt;
     private final byte[] saltBytes;
     private final int[] compared;
-    private final MessageDigest sha256 = TargetRows.sha256();
+    private final MessageDigest sha256 = Hashing.sha256();
     private final Spool filed;
     private ByteBuffer newest = ByteBuffer.allocate(ENTRY_BYTES * ENTRIES_AT_ONCE);
     private long count;

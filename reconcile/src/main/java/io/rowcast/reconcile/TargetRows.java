@@ -3,12 +3,12 @@ package io.rowcast.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Row;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class TargetRows implements AutoCloseable {
     private final Map<Destination, Pairing> keyless;
     private final Map<Destination, Integer> numbers = new HashMap<>();
     private final Map<Destination, Long> unmatched = new LinkedHashMap<>();
-    private final MessageDigest sha256 = sha256();
+    private final MessageDigest sha256 = Hashing.sha256();
 
     /** How a source row stands to the target's. */
     enum Match {
@@ -37,14 +37,6 @@ final class TargetRows implements AutoCloseable {
     TargetRows(Scratch scratch, Map<Destination, Pairing> keyless) {
         this.keyless = keyless;
         digests = new LongMap(scratch);
-    }
-
-    static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
     }
 
     void add(Destination destination, Row row) {

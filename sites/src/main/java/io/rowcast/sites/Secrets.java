@@ -1,10 +1,9 @@
 package io.rowcast.sites;
 
+import io.rowcast.core.Hashing;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.security.spec.NamedParameterSpec;
 import java.security.spec.XECPrivateKeySpec;
@@ -35,11 +34,7 @@ final class Secrets {
     }
 
     static byte[] digest(byte[] bytes) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(bytes);
-        } catch (NoSuchAlgorithmException inEveryJvm) {
-            throw new IllegalStateException(inEveryJvm);
-        }
+        return Hashing.sha256().digest(bytes);
     }
 
     static byte[] derive(byte[] key, byte[] purpose) {

@@ -1,5 +1,7 @@
 package io.rowcast.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,6 +34,7 @@ record DiskShelf() implements Shelf {
             out.getFD().sync();
         }
         Files.move(partial, path, StandardCopyOption.ATOMIC_MOVE);
+        Durable.sync(requireNonNull(path.getParent()));
     }
 
     @Override

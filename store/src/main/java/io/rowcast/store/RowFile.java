@@ -2,6 +2,7 @@ package io.rowcast.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
@@ -16,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A file of the state that holds a heading and then entries of rows. It appears whole or not at all. */
@@ -41,7 +41,7 @@ public record RowFile(Path path, Shelf shelf) {
     }
 
     static String nameOf(String name, String kind) {
-        return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)) + "." + kind;
+        return Hashing.digest(name) + "." + kind;
     }
 
     /** The files whose folder this one's path is. */

@@ -1,7 +1,6 @@
 package io.rowcast.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Row;
 import io.rowcast.core.Sql;
 import io.rowcast.core.StreamId;
@@ -11,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -209,7 +207,7 @@ public final class Runs {
     }
 
     private static String digest(String name) {
-        return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
+        return Hashing.digest(name);
     }
 
     public void forgetProgress(StreamId stream) {

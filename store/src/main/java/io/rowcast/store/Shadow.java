@@ -1,8 +1,7 @@
 package io.rowcast.store;
 
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Row;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,11 +40,7 @@ public final class Shadow {
 
     /** A digest that is strong enough to stand for the row. */
     public static byte[] digest(Row row) {
-        try {
-            return Arrays.copyOf(MessageDigest.getInstance("SHA-256").digest(row.line()), DIGEST_BYTES);
-        } catch (NoSuchAlgorithmException everyJvmHasIt) {
-            throw new IllegalStateException(everyJvmHasIt);
-        }
+        return Arrays.copyOf(Hashing.sha256().digest(row.line()), DIGEST_BYTES);
     }
 
     public void clear() {

@@ -1,12 +1,10 @@
 package io.rowcast.transform;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rowcast.core.Column;
 import io.rowcast.core.Fields;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.NamedSql;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +44,7 @@ record Carried(int position) {
 
     /** The letter tells the mark, what the row alone decides, and what belongs to one change. */
     private static String name(char kind, String rule) {
-        String digest = UUID.nameUUIDFromBytes(rule.getBytes(UTF_8)).toString().replace("-", "");
+        String digest = Hashing.digest(rule).replace("-", "");
         return PREFIX + kind + digest.substring(16);
     }
 

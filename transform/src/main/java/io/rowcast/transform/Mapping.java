@@ -1,12 +1,12 @@
 package io.rowcast.transform;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -92,7 +91,7 @@ public record Mapping(
         into.columns().stream()
                 .sorted(Comparator.comparing(ColumnSettings::name))
                 .forEach(column -> parts.add(List.of(column.name(), column.rules(), column.key(), column.fitting())));
-        return UUID.nameUUIDFromBytes(parts.toString().getBytes(UTF_8)).toString();
+        return Hashing.digest(parts.toString());
     }
 
     /** Changes when the rules for these target columns do. A plain copy counts the same however it is written. */

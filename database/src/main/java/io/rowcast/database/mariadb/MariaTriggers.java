@@ -28,6 +28,8 @@ record MariaTriggers(Server server) implements TriggerMethod {
                 "TRUNCATE fires no trigger, so Rowcast infers it by counting rows; truncating or exchanging one partition may go unnoticed");
         notes.add(
                 "the triggers run as the link's user: dropping that user, or its grants, before `rowcast uninstall` fails the application's writes");
+        notes.add(
+                "as with any DDL, making a trigger on a busy table can end, with a deadlock error, a transaction that has read the table and goes on to write it");
         for (Table table : tables) {
             List<TableName> ancestors = new Cascades(table, all).ancestors();
             if (!ancestors.isEmpty()) {

@@ -1,8 +1,7 @@
 package io.rowcast.database.mariadb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rowcast.core.Fence;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
@@ -20,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.MariaDbDataSource;
@@ -262,10 +260,7 @@ final class Server implements AutoCloseable {
 
     /** A short name for a text of any length. */
     static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
-                .toString()
-                .replace("-", "")
-                .substring(0, 16);
+        return Hashing.digest(text).replace("-", "").substring(0, 16);
     }
 
     @Override

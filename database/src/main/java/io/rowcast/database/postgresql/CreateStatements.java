@@ -1,10 +1,10 @@
 package io.rowcast.database.postgresql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Index;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
@@ -17,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The DDL for adopted tables. Foreign keys come last, so the tables may refer to one another in any way. */
@@ -81,8 +80,7 @@ final class CreateStatements {
         boolean free = Adoption.fits(usual)
                 && Sql.test(
                         connection, "SELECT to_regclass(?) IS NULL", server.sql(new TableName(table.schema(), usual)));
-        String name = server.sql(
-                new TableName(table.schema(), free ? usual : "seq_" + UUID.nameUUIDFromBytes(usual.getBytes(UTF_8))));
+        String name = server.sql(new TableName(table.schema(), free ? usual : "seq_" + Hashing.digest(usual)));
         return List.of(
                 "CREATE SEQUENCE %s OWNED BY %s.%s".formatted(name, server.sql(table), Sql.quote(column.name())),
                 "ALTER TABLE %s ALTER %s SET DEFAULT nextval(%s)"

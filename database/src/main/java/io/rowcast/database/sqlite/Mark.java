@@ -3,9 +3,8 @@ package io.rowcast.database.sqlite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.rowcast.core.Hashing;
 import io.rowcast.database.Json;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -65,12 +64,8 @@ record Mark(int tableId, String definition, List<String> uniqueIndexes, String t
 
     /** A digest of these texts, whatever their order. */
     static String digest(Stream<String> texts) {
-        try {
-            byte[] joined = texts.sorted().collect(joining("\0")).getBytes(UTF_8);
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(joined), 0, DIGEST_BYTES);
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
+        byte[] joined = texts.sorted().collect(joining("\0")).getBytes(UTF_8);
+        return HexFormat.of().formatHex(Hashing.sha256().digest(joined), 0, DIGEST_BYTES);
     }
 
     String text() {

@@ -2,6 +2,7 @@ package io.rowcast.feed.folder;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.rowcast.store.Durable;
 import io.rowcast.store.RowFile;
 import io.rowcast.store.WholeFile;
 import java.io.IOException;
@@ -54,12 +55,11 @@ final class Baselines {
     Path copy(Path file, Consumer<Path> begun) throws IOException {
         Path copy = Files.createFile(folder.resolve(UUID.randomUUID() + ".feed"), WholeFile.OWNER_ONLY);
         begun.accept(copy);
-        try (FileChannel channel = FileChannel.open(copy, StandardOpenOption.WRITE);
-                FileChannel parent = FileChannel.open(folder)) {
+        try (FileChannel channel = FileChannel.open(copy, StandardOpenOption.WRITE)) {
             Files.copy(file, Channels.newOutputStream(channel));
             channel.force(true);
-            parent.force(true);
         }
+        Durable.sync(folder);
         return copy;
     }
 

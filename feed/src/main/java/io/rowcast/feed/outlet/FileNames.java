@@ -2,8 +2,8 @@ package io.rowcast.feed.outlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rowcast.core.Hashing;
 import java.util.HexFormat;
-import java.util.UUID;
 
 /** Makes any name safe as a part of a file's name. */
 final class FileNames {
@@ -21,8 +21,6 @@ final class FileNames {
                 safe.append('%').append(HexFormat.of().withUpperCase().toHexDigits(part));
             }
         }
-        return safe.length() <= LONGEST
-                ? safe.toString()
-                : safe.substring(0, LONGEST) + "-" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
+        return safe.length() <= LONGEST ? safe.toString() : safe.substring(0, LONGEST) + "-" + Hashing.digest(name);
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
 import io.rowcast.feed.file.PublishedName;
+import io.rowcast.store.Durable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -60,7 +60,7 @@ record FolderReceiver(OutletSettings settings, Path folder, String draftName, Su
     public Path draft() throws IOException {
         if (!Files.isDirectory(folder)) {
             Files.createDirectories(folder);
-            sync(requireNonNull(folder.toAbsolutePath().getParent()));
+            Durable.sync(requireNonNull(folder.toAbsolutePath().getParent()));
         }
         Files.deleteIfExists(folder.resolve(draftName));
         return folder.resolve(draftName);
@@ -68,18 +68,12 @@ record FolderReceiver(OutletSettings settings, Path folder, String draftName, Su
 
     @Override
     public Optional<String> send(Part part, Path draft) throws IOException {
-        sync(draft);
+        Durable.sync(draft);
         String name = STAMP.format(stamps.get()) + "." + FileNames.safe(part.table()) + "."
                 + part.operation().word() + (settings.spelling().delimiter() == ',' ? ".csv" : ".txt");
         // Within a folder this is a rename, and it fails if the name is taken.
         Files.move(draft, folder.resolve(name));
-        sync(folder);
+        Durable.sync(folder);
         return Optional.empty();
-    }
-
-    private static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
-        }
     }
 }

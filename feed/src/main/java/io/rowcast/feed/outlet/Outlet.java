@@ -1,10 +1,10 @@
 package io.rowcast.feed.outlet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
@@ -28,7 +28,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
@@ -55,8 +54,7 @@ final class Outlet implements PublishingLink {
         this.copy = new Copy(file);
         if (settings.place() instanceof OutletSettings.Folder folder) {
             // Several nodes may write into one folder.
-            String draft = ".rowcast-"
-                    + UUID.nameUUIDFromBytes(file.path().normalize().toString().getBytes(UTF_8));
+            String draft = ".rowcast-" + Hashing.digest(file.path().normalize().toString());
             this.receiver = new FolderReceiver(settings, folder.path(), draft, copy::nextStamp);
         } else {
             this.receiver =

@@ -6,9 +6,9 @@ import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.TableName;
 import io.rowcast.database.Json;
+import io.rowcast.store.Durable;
 import io.rowcast.store.RowFile;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -124,13 +124,12 @@ final class Positions {
                 tables,
                 shapes(stream));
         file(stream).write(Json.write(saved), none -> {});
-        syncFolder(folder);
     }
 
     /** Makes a file's creation, renaming or removal durable. */
     static void syncFolder(Path folder) {
-        try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
+        try {
+            Durable.sync(folder);
         } catch (IOException failure) {
             throw failed(folder, failure);
         }

@@ -1,6 +1,5 @@
 package io.rowcast.node.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.config.Excerpt;
@@ -9,6 +8,7 @@ import io.rowcast.config.Shape;
 import io.rowcast.config.Yaml;
 import io.rowcast.config.YamlText;
 import io.rowcast.core.Capture;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Names;
 import io.rowcast.core.StreamId;
 import io.rowcast.node.settings.InputPath;
@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -152,7 +151,7 @@ final class Entities {
                 .filter(slot -> slot.path().item() == null)
                 .map(slot -> slot.name() + "=" + shown(slot) + "\n")
                 .collect(joining());
-        return UUID.nameUUIDFromBytes(shown.getBytes(UTF_8)).toString().substring(0, 8);
+        return Hashing.brief(shown);
     }
 
     @Nullable

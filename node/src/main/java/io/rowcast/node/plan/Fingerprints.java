@@ -1,16 +1,15 @@
 package io.rowcast.node.plan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Position;
 import io.rowcast.transform.Mapping;
 import io.rowcast.transform.TableTransform;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** Tells from one run to the next whether a target table's rules or routes have changed. */
@@ -61,6 +60,6 @@ public final class Fingerprints {
 
     /** Short, so that it gives nothing of a hash key away. */
     static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, 8);
+        return Hashing.brief(text);
     }
 }

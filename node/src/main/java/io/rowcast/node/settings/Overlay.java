@@ -1,6 +1,5 @@
 package io.rowcast.node.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +9,7 @@ import io.rowcast.config.Input;
 import io.rowcast.config.Setting;
 import io.rowcast.config.Yaml;
 import io.rowcast.config.YamlText;
+import io.rowcast.core.Hashing;
 import io.rowcast.store.Edits;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 
 /**
@@ -73,8 +72,7 @@ public final class Overlay {
 
     /** The same however the value is quoted or laid out. */
     public static String digest(Optional<Yaml> value) {
-        return UUID.nameUUIDFromBytes(value.map(Overlay::spelling).orElse("").getBytes(UTF_8))
-                .toString();
+        return Hashing.digest(value.map(Overlay::spelling).orElse(""));
     }
 
     private static String spelling(Yaml value) {

@@ -1,9 +1,9 @@
 package io.rowcast.node.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.rowcast.core.Hashing;
 import io.rowcast.core.RowcastException;
 import io.rowcast.database.Json;
 import io.rowcast.store.RowFile;
@@ -13,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -67,7 +66,7 @@ public record Tenant(Map<String, Pipe> pipes, Map<String, String> links) {
     }
 
     private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        return Hashing.digest(text);
     }
 
     private static RowFile file(NodeSettings settings) {

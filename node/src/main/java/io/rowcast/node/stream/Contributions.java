@@ -1,9 +1,9 @@
 package io.rowcast.node.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Position;
 import io.rowcast.core.Traits;
 import io.rowcast.database.Json;
@@ -12,7 +12,6 @@ import io.rowcast.store.RowFile;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 
 /**
  * Remembers which source tables have added their rows to each table of sums or history. The position cannot, since it
@@ -74,10 +73,8 @@ final class Contributions {
         return requireNonNull(plan.loadOrder().get(destination)).stream()
                 .map(leg -> Json.write(
                         List.of(place, plan.source().schema(), leg.source().name())))
-                .map(source -> new Contribution(
-                        UUID.nameUUIDFromBytes(source.getBytes(UTF_8)).toString(),
-                        stream.id().pipe(),
-                        filled.rules() + filled.routes()))
+                .map(source ->
+                        new Contribution(Hashing.digest(source), stream.id().pipe(), filled.rules() + filled.routes()))
                 .toList();
     }
 

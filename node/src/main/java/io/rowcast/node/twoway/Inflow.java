@@ -1,9 +1,8 @@
 package io.rowcast.node.twoway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -168,8 +166,7 @@ public final class Inflow implements AutoCloseable {
                         key,
                         subject,
                         loss.outcome(),
-                        UUID.nameUUIDFromBytes((subject.toLowerCase(Locale.ROOT) + change).getBytes(UTF_8))
-                                .toString(),
+                        Hashing.digest(subject.toLowerCase(Locale.ROOT) + change),
                         Row.of(shape.table().columnNames().toArray(String[]::new)),
                         version.text(),
                         loss.state().row(),

@@ -1,14 +1,12 @@
 package io.rowcast.sites.lane;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.rowcast.core.Hashing;
 import io.rowcast.core.Table;
 import io.rowcast.database.Json;
 import io.rowcast.database.NamedType;
 import io.rowcast.store.TableJson;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /**
  * A lane's tables as they travel. A frame names a table by its place in the list.
@@ -41,6 +39,6 @@ public record Catalog(
     }
 
     String digest() {
-        return UUID.nameUUIDFromBytes(Json.write(this).getBytes(UTF_8)).toString();
+        return Hashing.digest(Json.write(this));
     }
 }

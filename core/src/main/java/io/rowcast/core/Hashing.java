@@ -7,17 +7,17 @@ import java.security.NoSuchAlgorithmException;
 import java.util.UUID;
 
 /** Short stand-ins for longer values. Many are stored, so none may change. */
-public final class Digest {
-    private Digest() {}
+public final class Hashing {
+    private Hashing() {}
 
     /** Tells texts apart where nobody gains by making two collide. It is fit for a file's name. */
-    public static String of(String text) {
+    public static String digest(String text) {
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
-    /** The beginning of {@link #of}, for telling whether one thing has changed. */
+    /** The beginning of {@link #digest}, for telling whether one thing has changed. */
     public static String brief(String text) {
-        return of(text).substring(0, 8);
+        return digest(text).substring(0, 8);
     }
 
     public static MessageDigest sha256() {
