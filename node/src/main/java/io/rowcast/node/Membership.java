@@ -21,9 +21,9 @@ import io.rowcast.store.RowFile;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -257,13 +257,13 @@ final class Membership implements AutoCloseable {
             return News.NONE;
         }
         NodeSettings later = links.node().within(network.get());
-        List<Member> joined = new ArrayList<>(later.neighbours().members());
+        Set<Member> joined = new LinkedHashSet<>(later.neighbours().members());
         if (!joined.containsAll(around.members())
                 || !later.neighbours().handout().equals(around.handout())) {
             return News.CHANGED;
         }
-        joined.removeAll(around.members());
-        handOut(later, joined);
+        around.members().forEach(joined::remove);
+        handOut(later, List.copyOf(joined));
         links.admit(later);
         return News.JOINED;
     }

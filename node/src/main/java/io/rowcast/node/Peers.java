@@ -60,11 +60,9 @@ public final class Peers {
     private static boolean hasUnapplied(StateStore state, StreamId id) {
         return state.rowErrors(id).countSetAside() > 0
                 || state.streams().subscription(id).stream()
-                        .flatMap(
-                                each -> state
-                                        .journal(id.source())
-                                        .batchesAfter(each.cursor(), Integer.MAX_VALUE, each.tables())
-                                        .stream())
-                        .anyMatch(batch -> batch.changes() > 0);
+                        .anyMatch(each -> state.journal(id.source())
+                                        .backlogAfter(each.cursor(), each.tables())
+                                        .changes()
+                                > 0);
     }
 }

@@ -10,7 +10,7 @@ import io.rowcast.node.plan.Links;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.node.stream.Suspended;
 import io.rowcast.router.StoredRoutes;
-import io.rowcast.store.Journal;
+import io.rowcast.store.Backlog;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
 import io.rowcast.store.Tallies;
@@ -19,7 +19,6 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads how one stream stands. */
@@ -42,11 +41,9 @@ record StreamStatus(
                 state.streams().subscription(id).filter(unused -> !id.comesFromKafka()).stream()
                         .toList()) {
             heldBytes = BacklogLimit.bytesHeld(state, subscription);
-            for (Journal.Batch batch :
-                    waiting(subscription, links.settings(id.target()).externalId())) {
-                backlog += batch.changes();
-                oldest = batch.oldest().isBefore(oldest) ? batch.oldest() : oldest;
-            }
+            Backlog waiting = waiting(subscription, links.settings(id.target()).externalId());
+            backlog += waiting.changes();
+            oldest = waiting.oldest().filter(oldest::isAfter).orElse(oldest);
         }
         // Last, so that a change which moves on meanwhile is counted twice rather than never.
         PublishingLink.Unpublished unpublished = links.publishing(id.target())
@@ -106,22 +103,15 @@ record StreamStatus(
     }
 
     /** The stream's part of what its router has routed, and all of what it has not. */
-    private List<Journal.Batch> waiting(Streams.Subscription subscription, String externalId) {
+    private Backlog waiting(Streams.Subscription subscription, String externalId) {
         StreamId id = subscription.id();
         long routed = Math.max(
                 subscription.cursor(),
                 StoredRoutes.of(state.place(), id).cursor().orElse(0));
-        return Stream.concat(
-                        StoredRoutes.of(state.place(), id)
-                                .backlog(externalId, subscription.cursor())
-                                .orElse(List.of())
-                                .stream(),
-                        state
-                                .journal(id.source())
-                                .batchesAfter(routed, Integer.MAX_VALUE, subscription.tables())
-                                .stream())
-                .filter(batch -> batch.changes() > 0)
-                .toList();
+        return StoredRoutes.of(state.place(), id)
+                .backlog(externalId, subscription.cursor())
+                .orElse(Backlog.NONE)
+                .plus(state.journal(id.source()).backlogAfter(routed, subscription.tables()));
     }
 
     static Optional<Firing> next(PipeSettings pipe) {

@@ -1,5 +1,6 @@
 package io.rowcast.router;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import java.util.Set;
@@ -17,9 +18,16 @@ final class Rule {
     /** What a route decides by. */
     sealed interface Selector {}
 
-    /** Decides by the row alone. */
-    record Local(BiFunction<Row, Set<String>, Audience> audience, boolean perTarget) implements Selector {
-        static final Local EVERYONE = new Local((row, ids) -> Audience.EVERYONE, false);
+    /**
+     * Decides by the row alone.
+     *
+     * @param naming the column whose value is the external id, if that is all there is to it
+     */
+    record Local(
+            BiFunction<Row, Set<String>, Audience> audience,
+            boolean perTarget,
+            @Nullable Column naming) implements Selector {
+        static final Local EVERYONE = new Local((row, ids) -> Audience.EVERYONE, false, null);
     }
 
     /** Decides by asking the source. */

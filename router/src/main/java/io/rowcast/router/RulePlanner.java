@@ -135,12 +135,13 @@ final class RulePlanner {
             Columns column = new Columns(table, List.of(name));
             Blame blame = blame(entry, "route", typed.column());
             return new Planned(
-                    new Rule.Local((row, ids) -> column.audience(column.requireIn(row, blame)), false),
+                    new Rule.Local(
+                            (row, ids) -> column.audience(column.requireIn(row, blame)), false, table.column(name)),
                     List.of("column", name));
         } else if (route instanceof RouteSettings.ByScript typed) {
             RowScript script = compile(typed.script(), blame(entry, "route", typed.script()), RowScript::route);
             return new Planned(
-                    new Rule.Local(script::audience, script.isPerTarget()),
+                    new Rule.Local(script::audience, script.isPerTarget(), null),
                     List.of("script", typed.script().value()));
         } else if (route instanceof RouteSettings.ByQuery typed) {
             return new Planned(

@@ -5,7 +5,11 @@ import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.role.RowReader;
+import io.rowcast.core.role.Snapshot;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.TextType;
 import io.rowcast.store.RouteFile;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -42,6 +46,20 @@ public final class Share implements AutoCloseable {
         } else {
             cut.forEach(rule.table(), sort);
         }
+    }
+
+    /**
+     * A reader that has all the table's rows in the share, and perhaps few others. A table is otherwise read whole once for
+     * each target.
+     */
+    public RowReader candidates(Table table, Snapshot cut) {
+        // A source's own equality finds at least the texts and whole numbers that are spelt like the id.
+        return routes.rule(table.name()).selector() instanceof Rule.Local local
+                        && local.naming() != null
+                        && ((local.naming().type() instanceof TextType text && !text.padded())
+                                || local.naming().type() instanceof IntegerType)
+                ? cut.only(new Snapshot.Among(List.of(local.naming()), List.of(Row.of(externalId))))
+                : cut;
     }
 
     @Override

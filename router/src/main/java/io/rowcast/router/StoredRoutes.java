@@ -1,10 +1,9 @@
 package io.rowcast.router;
 
 import io.rowcast.core.StreamId;
-import io.rowcast.store.Journal;
+import io.rowcast.store.Backlog;
 import io.rowcast.store.RouteFile;
 import io.rowcast.store.StatePlace;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -32,7 +31,7 @@ public record StoredRoutes(StatePlace state, String pipe, String sourceLink) {
     }
 
     /** The routed batches after this one that hold something for the id. Empty if the router has no file. */
-    public Optional<List<Journal.Batch>> backlog(String externalId, long after) {
+    public Optional<Backlog> backlog(String externalId, long after) {
         return RouteFile.backlog(state, pipe, sourceLink, externalId, after);
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.core.RowException;
+import io.rowcast.store.Backlog;
 import io.rowcast.store.Journal;
 import io.rowcast.store.StatePlace;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -337,7 +339,7 @@ class PipeRouterTest {
         assertThat(new StoredRoutes(StatePlace.of(pipe.folder), "down", "shop").cursor())
                 .hasValue(2);
         assertThat(new StoredRoutes(StatePlace.of(pipe.folder), "down", "shop").backlog("north", 0))
-                .hasValue(List.of(new Journal.Batch(1, 22, 2, Instant.ofEpochMilli(1000))));
+                .hasValue(new Backlog(2, Optional.of(Instant.ofEpochMilli(1000))));
         pipe.router.purge(2);
         assertThat(new StoredRoutes(StatePlace.of(pipe.folder), "down", "shop").bytesHeld())
                 .isZero();

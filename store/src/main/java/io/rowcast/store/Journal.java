@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * many streams await it. One thread writes at a time; any may read.
  */
 public final class Journal {
+    static final int BATCHES_A_PAGE = 1000;
+
     private final SqlStore file;
     private final String link;
     private final AtomicLong revision = new AtomicLong();
@@ -210,6 +212,21 @@ public final class Journal {
                 link,
                 after,
                 limit));
+    }
+
+    /** Of these tables. A long outage leaves millions of batches, so they are summed a page at a time. */
+    public Backlog backlogAfter(long after, Set<Long> tableIds) {
+        Backlog backlog = Backlog.NONE;
+        for (long last = after; ; ) {
+            List<Batch> page = batchesAfter(last, BATCHES_A_PAGE, tableIds);
+            for (Batch batch : page) {
+                backlog = backlog.plus(batch);
+                last = batch.number();
+            }
+            if (page.size() < BATCHES_A_PAGE) {
+                return backlog;
+            }
+        }
     }
 
     /** Sends these tables' changes from the batches that follow {@code after}, up to and including {@code last}. */

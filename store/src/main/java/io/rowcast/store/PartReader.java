@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,28 +33,41 @@ record PartReader(Segments segments, int target, long after, long last) {
         List<Journal.Batch> batches = new ArrayList<>();
         // The last one found may go on in the next segment, so one more is looked for.
         for (Segment segment = next(null); segment != null && batches.size() <= limit; segment = next(segment)) {
-            ByteBuffer own = runs(segment, target);
-            ByteBuffer shared = runs(segment, Segment.EVERYONE);
-            while (own.hasRemaining() || shared.hasRemaining()) {
-                int index = Math.min(nextInt(own), nextInt(shared));
-                long changes = 0;
-                long bytes = 0;
-                for (ByteBuffer runs : List.of(own, shared)) {
-                    if (nextInt(runs) == index) {
-                        runs.getInt();
-                        changes += runs.getInt();
-                        bytes += runs.getLong();
-                    }
-                }
-                if (changes > 0 && isWanted(segment.batch(index))) {
-                    add(batches, new Journal.Batch(segment.batch(index), bytes, changes, segment.oldest(index)));
-                }
-            }
+            forEachRun(segment, run -> add(batches, run));
             if (batches.size() == limit && (limit == 0 || batches.get(limit - 1).number() < segment.lastBatch())) {
                 break;
             }
         }
         return batches.subList(0, Math.min(limit, batches.size()));
+    }
+
+    Backlog backlog() {
+        Backlog[] sum = {Backlog.NONE};
+        for (Segment segment = next(null); segment != null; segment = next(segment)) {
+            forEachRun(segment, run -> sum[0] = sum[0].plus(run));
+        }
+        return sum[0];
+    }
+
+    /** Sends what the segment has of each batch. */
+    private void forEachRun(Segment segment, Consumer<Journal.Batch> receiver) {
+        ByteBuffer own = runs(segment, target);
+        ByteBuffer shared = runs(segment, Segment.EVERYONE);
+        while (own.hasRemaining() || shared.hasRemaining()) {
+            int index = Math.min(nextInt(own), nextInt(shared));
+            long changes = 0;
+            long bytes = 0;
+            for (ByteBuffer runs : List.of(own, shared)) {
+                if (nextInt(runs) == index) {
+                    runs.getInt();
+                    changes += runs.getInt();
+                    bytes += runs.getLong();
+                }
+            }
+            if (changes > 0 && isWanted(segment.batch(index))) {
+                receiver.accept(new Journal.Batch(segment.batch(index), bytes, changes, segment.oldest(index)));
+            }
+        }
     }
 
     private static void add(List<Journal.Batch> batches, Journal.Batch more) {

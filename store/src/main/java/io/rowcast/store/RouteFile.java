@@ -304,8 +304,7 @@ public final class RouteFile implements AutoCloseable {
         return peek(place, pipe, link, RouteFile::readHead);
     }
 
-    public static Optional<List<Journal.Batch>> backlog(
-            StatePlace place, String pipe, String link, String externalId, long after) {
+    public static Optional<Backlog> backlog(StatePlace place, String pipe, String link, String externalId, long after) {
         return peek(place, pipe, link, file -> {
             // One snapshot, so that a purge meanwhile takes nothing away.
             file.holdSnapshot();
@@ -314,7 +313,7 @@ public final class RouteFile implements AutoCloseable {
                     "SELECT number FROM target WHERE external_id = ?",
                     rows -> rows.next() ? rows.getInt(1) : STRANGER,
                     externalId);
-            return new PartReader(new Segments(file, cursor), target, after, cursor).batches(Integer.MAX_VALUE);
+            return new PartReader(new Segments(file, cursor), target, after, cursor).backlog();
         });
     }
 

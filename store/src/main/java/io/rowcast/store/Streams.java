@@ -83,9 +83,11 @@ public final class Streams {
 
     /** The ids of the captured tables that any stream of a source reads. */
     public Set<Long> tablesRead(String source) {
-        return subscriptions().stream()
-                .filter(each -> each.id().source().equals(source))
-                .flatMap(each -> each.tables().stream())
+        return file
+                .call(connection -> Sql.list(
+                        connection, "SELECT DISTINCT tables FROM stream WHERE source = ?", Streams::tables, source))
+                .stream()
+                .flatMap(Set::stream)
                 .collect(toSet());
     }
 
@@ -112,12 +114,16 @@ public final class Streams {
     private static Subscription subscription(ResultSet row) throws SQLException {
         return new Subscription(
                 new StreamId(row.getString("pipe"), row.getString("source"), row.getString("target")),
-                Stream.of(row.getString("tables").split(","))
-                        .filter(id -> !id.isEmpty())
-                        .map(Long::valueOf)
-                        .collect(toSet()),
+                tables(row),
                 row.getLong("cursor"),
                 row.getObject("applied") == null ? OptionalLong.empty() : OptionalLong.of(row.getLong("applied")));
+    }
+
+    private static Set<Long> tables(ResultSet row) throws SQLException {
+        return Stream.of(row.getString("tables").split(","))
+                .filter(id -> !id.isEmpty())
+                .map(Long::valueOf)
+                .collect(toSet());
     }
 
     /** Sets the tables that a stream reads. A new stream claims the batches after the journal's newest. */

@@ -168,6 +168,16 @@ class JournalTest {
         assertThat(batches()).isEmpty();
     }
 
+    @Test
+    void aBacklogIsSummedOverAnyNumberOfBatches() {
+        for (int batch = 0; batch < Journal.BATCHES_A_PAGE + 2; batch++) {
+            seal(SMALL, SMALL);
+        }
+
+        assertThat(journal().backlogAfter(1, Set.of(ID)).changes()).isEqualTo(2L * (Journal.BATCHES_A_PAGE + 1));
+        assertThat(journal().backlogAfter(0, Set.of(ID + 1))).isEqualTo(Backlog.NONE);
+    }
+
     private Journal journal() {
         return store.journal("source");
     }

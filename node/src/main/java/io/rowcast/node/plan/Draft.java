@@ -166,10 +166,12 @@ final class Draft {
     }
 
     private List<StreamPlan.Leg> legsInOrderOf(List<Mapping> mappings) {
+        Map<Mapping, Integer> places = new HashMap<>();
+        mappings.forEach(mapping -> places.putIfAbsent(mapping, places.size()));
         return loadOrder.values().stream()
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingInt(
-                        leg -> mappings.indexOf(leg.transform().mapping())))
+                        leg -> places.getOrDefault(leg.transform().mapping(), -1)))
                 .toList();
     }
 

@@ -174,8 +174,9 @@ public final class Planner {
                 links.twoWays().of(id, mapping.source().name()).isPresent());
         TableClaims.Place target = TableClaims.Place.of(
                 links.settings(id.target()).place(), links.to(id).schema(), claimed);
-        return earlierMember(id, mapping.source().name())
+        return Optional.of(mapping.source().name())
                 .filter(unused -> claim.isSole())
+                .flatMap(table -> earlierMember(id, table))
                 .map(other -> TableClaims.clash(other, id, target))
                 .or(() -> claims.claim(target, claim));
     }

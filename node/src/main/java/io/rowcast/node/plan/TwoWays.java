@@ -19,6 +19,7 @@ import io.rowcast.transform.Mapping;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -66,9 +67,13 @@ public final class TwoWays {
                 .filter(id -> pipe(id).capture().isPresent() && isDatabase(id.sourceLink()) && isDatabase(id.target()))
                 .toList();
         Map<String, List<String>> onward = onward(streams.stream(), StreamId::sourceLink, StreamId::target);
+        Map<String, List<String>> back = onward(streams.stream(), StreamId::target, StreamId::sourceLink);
+        // Every stream has an end at this node, which has few links, however many members it has.
+        Map<String, Set<String>> rounds = new HashMap<>();
         looping = streams.stream()
-                .filter(id -> reach(id.target(), link -> onward.getOrDefault(link, List.of()).stream())
-                        .contains(id.sourceLink()))
+                .filter(id -> rounds.computeIfAbsent(
+                                id.comesFromNode() ? id.target() : id.sourceLink(), own -> round(own, onward, back))
+                        .containsAll(List.of(id.sourceLink(), id.target())))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
@@ -89,6 +94,13 @@ public final class TwoWays {
     private static Map<String, List<String>> onward(
             Stream<StreamId> streams, Function<StreamId, String> from, Function<StreamId, String> to) {
         return streams.collect(Collectors.groupingBy(from, Collectors.mapping(to, Collectors.toList())));
+    }
+
+    /** The links that this one reaches and is reached by, itself among them. */
+    private static Set<String> round(String link, Map<String, List<String>> forth, Map<String, List<String>> back) {
+        Set<String> round = reach(link, each -> forth.getOrDefault(each, List.of()).stream());
+        round.retainAll(reach(link, each -> back.getOrDefault(each, List.of()).stream()));
+        return round;
     }
 
     /** The start is among them. */
@@ -116,8 +128,7 @@ public final class TwoWays {
                     onward(plain.stream().map(Circuit.Hop::id), StreamId::sourceLink, StreamId::target);
             Map<String, List<String>> back =
                     onward(plain.stream().map(Circuit.Hop::id), StreamId::target, StreamId::sourceLink);
-            Set<String> round = reach(link, each -> forth.getOrDefault(each, List.of()).stream());
-            round.retainAll(reach(link, each -> back.getOrDefault(each, List.of()).stream()));
+            Set<String> round = round(link, forth, back);
             return Optional.of(plain.stream()
                             .filter(hop -> round.contains(hop.from()) && round.contains(hop.to()))
                             .toList())

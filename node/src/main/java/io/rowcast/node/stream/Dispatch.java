@@ -1,5 +1,7 @@
 package io.rowcast.node.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Change;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
@@ -38,7 +40,7 @@ final class Dispatch {
     private final SourcePlan plan;
     private final Inbox inbox;
     private final Wire wire;
-    private final SentTables sent;
+    private final Map<TableName, SentTables.Sent> sent;
     private final Map<Long, Table> tables;
     private List<TableName> listed = List.of();
     private boolean hasNewTables;
@@ -72,13 +74,14 @@ final class Dispatch {
         }
         this.storedCursor = stream.subscription().cursor();
         this.storedAcknowledged = stream.subscription().applied().orElseThrow();
-        this.sent = SentTables.stamp(stream, plan, wire, storedCursor, inbox.exactSince());
+        SentTables stamps = SentTables.stamp(stream, plan, wire, storedCursor, inbox.exactSince());
+        this.sent = stamps.byName();
         Map<Table, String> stamped = new LinkedHashMap<>();
         wire.sources()
-                .forEach(table ->
-                        stamped.put(wire.travelling(table), sent.of(table).stamp()));
+                .forEach(
+                        table -> stamped.put(wire.travelling(table), sent(table).stamp()));
         lane.resume(
-                sent.history(),
+                stamps.history(),
                 storedAcknowledged,
                 Catalog.of(plan.schema(), plan.catalog(), stamped, plan.types()),
                 wire.sources(),
@@ -177,9 +180,9 @@ final class Dispatch {
 
     private void pack(long limit) {
         Map<Long, Table> due = new HashMap<>(tables);
-        due.values().removeIf(table -> sent.of(table).since() > cursor);
+        due.values().removeIf(table -> sent(table).since() > cursor);
         long until = tables.values().stream()
-                .mapToLong(table -> sent.of(table).since())
+                .mapToLong(table -> sent(table).since())
                 .filter(since -> since > cursor)
                 .reduce(limit, Math::min);
         Inbox.Range range = inbox.next(cursor, until, false, due.keySet());
@@ -234,8 +237,8 @@ final class Dispatch {
             Map<Table, Outgoing.Changes> rows = new LinkedHashMap<>();
             wanted.forEach(table -> rows.put(
                     table,
-                    wire.carry(inserts -> snapshot.scan(
-                            table, true, stream::checkGoesOn, row -> inserts.accept(new Change.Insert(table, row))))));
+                    wire.carry(inserts -> snapshot.scanShare(
+                            table, stream::checkGoesOn, row -> inserts.accept(new Change.Insert(table, row))))));
             lane.packCut(request.get(), rows);
             return true;
         } finally {
@@ -251,10 +254,14 @@ final class Dispatch {
                 Stream.of(sent, Stamped.plain(sent))
                         .distinct()
                         .forEach(table -> counts.put(
-                                sent, keeper.keep(table, rows -> snapshot.scan(table, true, () -> {}, rows))));
+                                sent, keeper.keep(table, rows -> snapshot.scanShare(table, () -> {}, rows))));
             }
             String kept = lane.keepCut(request, counts);
             keeper.serve(kept, () -> lane.keeps(kept));
         }
+    }
+
+    private SentTables.Sent sent(Table table) {
+        return requireNonNull(sent.get(table.name()));
     }
 }

@@ -61,6 +61,10 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
 
         /** Sends the table's rows that are inside the stream's share, or those that are outside it. */
         void scan(Table table, boolean inside, Runnable eachRow, Consumer<Row> receiver) {
+            scan(table, cut.rows(), inside, eachRow, receiver);
+        }
+
+        private void scan(Table table, RowReader rows, boolean inside, Runnable eachRow, Consumer<Row> receiver) {
             BiConsumer<Row, Boolean> sorter = (row, shared) -> {
                 eachRow.run();
                 if (shared == inside) {
@@ -74,14 +78,24 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
                                 sorter.accept(row.withWidth(table.columns().size()), true));
                 return;
             } else if (share.isPresent()) {
-                share.get().scan(table, cut.rows(), sorter);
+                share.get().scan(table, rows, sorter);
                 return;
             }
-            try (RowReader.Scan scan = cut.rows().scan(table, table.columns())) {
+            try (RowReader.Scan scan = rows.scan(table, table.columns())) {
                 for (Row row = scan.next(); row != null; row = scan.next()) {
                     sorter.accept(row, true);
                 }
             }
+        }
+
+        /** Sends the rows in the share, and reads no others if the source can leave them out. */
+        void scanShare(Table table, Runnable eachRow, Consumer<Row> receiver) {
+            scan(
+                    table,
+                    share.map(own -> own.candidates(table, cut.rows())).orElse(cut.rows()),
+                    true,
+                    eachRow,
+                    receiver);
         }
 
         @Override

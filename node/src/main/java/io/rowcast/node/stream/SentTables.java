@@ -11,9 +11,11 @@ import io.rowcast.store.RowFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /**
  * What a sending stream keeps in the state folder: its history's name, and the stamp of each table. A table gets a new
@@ -73,13 +75,14 @@ public record SentTables(String history, List<Sent> tables) {
         SentTables former = read(stream);
         String target = stream.links().settings(stream.id().target()).externalId();
         boolean loads = stream.planner().pipe(stream.id()).load() == PipeSettings.Load.AUTO;
+        Map<TableName, Sent> known = former.byName();
         List<Sent> tables = new ArrayList<>();
         for (Table table : wire.sources()) {
             // With no load, new routes apply to later changes only.
             String routes = loads ? plan.routes().fingerprint(table.name()) : "";
             String basis = Json.write(
                     List.of(plan.idOf(table), routes, routes.isEmpty() ? "" : target, wire.fingerprint(table)));
-            Optional<Sent> before = former.find(table);
+            Optional<Sent> before = Optional.ofNullable(known.get(table.name()));
             long from = Math.max(cursor, before.map(Sent::since).orElse(0L));
             boolean exact = routes.isEmpty() || from >= exactSince;
             boolean renewed =
@@ -94,11 +97,7 @@ public record SentTables(String history, List<Sent> tables) {
         return new SentTables(former.history, tables).store(stream, former);
     }
 
-    private Optional<Sent> find(Table table) {
-        return tables.stream().filter(sent -> sent.name().equals(table.name())).findFirst();
-    }
-
-    Sent of(Table table) {
-        return find(table).orElseThrow();
+    Map<TableName, Sent> byName() {
+        return tables.stream().collect(Collectors.toMap(Sent::name, sent -> sent));
     }
 }

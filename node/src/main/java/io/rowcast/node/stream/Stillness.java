@@ -33,9 +33,7 @@ public final class Stillness {
             stream.source().drain();
             Set<Long> tables = stream.subscription().tables();
             stream.source().requireUnbroken(id, tables);
-            long changes = journal.batchesAfter(before, Integer.MAX_VALUE, tables).stream()
-                    .mapToLong(Journal.Batch::changes)
-                    .sum();
+            long changes = journal.backlogAfter(before, tables).changes();
             if (changes > 0) {
                 throw RowcastException.stopped(
                         "source " + id.source() + " is still being written: the tables of pipe " + id.pipe() + " had "
