@@ -44,6 +44,9 @@ public final class InitialLoad {
     /** The tables where this pass has changed or removed a row. */
     private final Set<TableName> rewritten = new HashSet<>();
 
+    /** Those where it has removed one. */
+    private final Set<TableName> thinned = new HashSet<>();
+
     private long unsavedBytes;
     private long saveBytes = FIRST_SAVE_BYTES;
 
@@ -82,26 +85,26 @@ public final class InitialLoad {
                 wanted.put(destination, writes);
             }
         }
-        Set<TableName> parents = parentsThatCascadeByValue(wanted.keySet());
+        List<ForeignKey> cascading = wanted.keySet().stream()
+                .flatMap(each -> each.table().foreignKeys().stream())
+                .filter(ForeignKey::changesChildren)
+                .toList();
+        Map<TableName, List<String>> keys = new HashMap<>();
+        wanted.keySet().forEach(each -> keys.put(each.name(), each.table().key()));
         Map<Destination, Long> extra = pass(load, wanted, removals, saving);
         wanted.keySet().removeIf(each -> each.traits().filling() == Traits.Filling.ACCUMULATED);
         // The target's cascade may have undone rows that were equal. Each pass puts right one more generation.
-        for (int left = parents.size(); left > 0 && !Collections.disjoint(rewritten, parents); left--) {
+        for (int left = cascading.size(); left > 0 && cascading.stream().anyMatch(key -> mayHaveCascaded(key, keys)); left--) {
             load.settle();
             extra = pass(load, wanted, removals, saving);
         }
         return extra;
     }
 
-    /** A load changes no key, and removes no key that the source has, so only other references can cascade. */
-    private static Set<TableName> parentsThatCascadeByValue(Set<Destination> destinations) {
-        Map<TableName, List<String>> keys = new HashMap<>();
-        destinations.forEach(each -> keys.put(each.name(), each.table().key()));
-        return destinations.stream()
-                .flatMap(each -> each.table().foreignKeys().stream())
-                .filter(key -> key.changesChildren() && !key.parentColumns().equals(keys.get(key.parent())))
-                .map(ForeignKey::parent)
-                .collect(Collectors.toSet());
+    /** A load changes no key. It removes one while children may still wait to leave it, or under another spelling. */
+    private boolean mayHaveCascaded(ForeignKey key, Map<TableName, List<String>> keys) {
+        return (thinned.contains(key.parent()) && key.onDelete().changesChildren())
+                || (rewritten.contains(key.parent()) && !key.parentColumns().equals(keys.get(key.parent())));
     }
 
     private Map<Destination, Long> pass(
@@ -110,6 +113,7 @@ public final class InitialLoad {
             BatchTarget.Writes removals,
             boolean saving) {
         rewritten.clear();
+        thinned.clear();
         try (TargetRows existing = new TargetRows(scratch, keyless)) {
             wanted.keySet().stream().filter(InitialLoad::isCompared).forEach(destination -> {
                 try (RowReader.Scan scan = load.scan(destination)) {
@@ -170,6 +174,9 @@ public final class InitialLoad {
 
     private void rewrite(BatchTarget.Load load, Write write) {
         rewritten.add(write.destination().name());
+        if (write instanceof Write.Delete || write instanceof Write.Release) {
+            thinned.add(write.destination().name());
+        }
         load.write(write);
     }
 }

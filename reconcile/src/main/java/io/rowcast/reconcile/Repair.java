@@ -25,6 +25,7 @@ public final class Repair implements AutoCloseable {
     private final List<TableRun> runs;
     private final Bystanders bystanders;
     private final Remedies remedies;
+    private final TargetLink link;
     private final Scratch scratch;
 
     /**
@@ -52,6 +53,7 @@ public final class Repair implements AutoCloseable {
                         .thenComparing(run -> run.pairing().outline().subordinate()))
                 .toList();
         this.scratch = scratch;
+        this.link = target;
         List<TableRun> losing = runs.stream()
                 .filter(run -> run.mayDelete() && allowance.covers(run, Finding.Kind.EXTRA))
                 .toList();
@@ -67,6 +69,7 @@ public final class Repair implements AutoCloseable {
                 runs,
                 (run, receiver) -> remedies.forEachWrite(run, kind -> kind != Finding.Kind.MISSING, receiver)));
         try (Refused refused = new Refused(scratch);
+                Stayers stayers = new Stayers(runs, scratch);
                 Dependents moving = new Dependents(runs, (run, difference) -> difference.source() != null, scratch);
                 Successors successors = new Successors(
                         runs,
@@ -82,12 +85,17 @@ public final class Repair implements AutoCloseable {
                                                     .formerKey(run, difference)
                                                     .orElse(difference.row()))
                                     .map(Findings.Verdict::failed));
+            stayers.find(link);
             refused.applyTheRest(target, at, receiver -> {
                 try (Dependents staying = new Dependents(runs, left.andThen(Optional::isPresent)::apply, scratch)) {
                     send(target, moving, staying, successors, write -> {
                         eachRow.run();
                         receiver.accept(write);
                     });
+                }
+                if (stayers.hasAny()) {
+                    target.settle();
+                    stayers.putBack(receiver);
                 }
             });
             try (Dependents staying = new Dependents(runs, left.andThen(Optional::isPresent)::apply, scratch)) {

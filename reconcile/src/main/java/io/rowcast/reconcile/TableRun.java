@@ -200,6 +200,11 @@ public final class TableRun implements AutoCloseable {
         return differences().count(Finding.Kind.EXTRA) > 0 && pairing.outline().absence() != Outline.Absence.MARKED;
     }
 
+    /** Whether a row that is no difference is known to be right. */
+    boolean sawEveryRow() {
+        return (used == Mode.FULL || used == Mode.CHUNKS) && !request.narrowsRows();
+    }
+
     public boolean differs() {
         return !differences().isEmpty();
     }

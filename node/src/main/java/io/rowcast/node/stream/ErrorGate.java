@@ -1,5 +1,6 @@
 package io.rowcast.node.stream;
 
+import io.rowcast.core.Table;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
@@ -175,6 +176,10 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
             leg.transform().apply(change, writes::add);
         } catch (RowException overtaken) {
             // The cut has the row's last values, and they are judged on their own.
+            if (change instanceof Change.Update update && leg.destination().traits().filling() == Traits.Filling.COMPARED
+                    && !keepsItsKey(update)) {
+                passRemoval(leg, new Change.Delete(update.table(), update.before()), receiver);
+            }
             return;
         }
         Change delete =
@@ -207,6 +212,11 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
             }
         }
         writes.forEach(receiver);
+    }
+
+    private static boolean keepsItsKey(Change.Update update) {
+        Table table = update.table();
+        return !table.key().isEmpty() && update.before().sameAt(table.positions(table.key()), update.after());
     }
 
     private static boolean isComparedByKey(Destination destination) {

@@ -109,6 +109,20 @@ public interface ReferenceCases extends Harness {
     }
 
     @Test
+    default void loadPutsBackGrandchildrenThatItsOwnDeleteTook() {
+        onBoth(
+                "CREATE TABLE p (id integer PRIMARY KEY, code integer UNIQUE)",
+                "CREATE TABLE c (id integer PRIMARY KEY, up integer REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE)",
+                "CREATE TABLE g (id integer PRIMARY KEY, up integer REFERENCES c (id) ON DELETE CASCADE)");
+        load("INSERT INTO p VALUES (3, 7)", "INSERT INTO c VALUES (30, 3)", "INSERT INTO g VALUES (300, 30)");
+        source().execute("UPDATE p SET id = 6");
+        // The new column has the tables compared, in place of their backlog.
+        source().execute("ALTER TABLE p ADD note integer");
+
+        assertConverges("p", "c", "g");
+    }
+
+    @Test
     default void loadTakesParentsFirstHoweverTheTablesAreListed() {
         onBoth(family(""));
         pipe("tables: [g, c, p]");
