@@ -269,4 +269,19 @@ class RoutedStreamTest extends Scenario {
         assertThat(south.objects()).isEmpty();
         assertThat(rowcast().state()).doesNotExist();
     }
+
+    @Test
+    void aNewColumnDoesNotMakeTheRouterForgetWhoHasARow() {
+        rowcast()
+                .pipes(
+                        "main: from: source, to: [target, south], tables: [{name: customer, route: {query: 'SELECT site FROM area WHERE zone = :zone'}}]");
+        drain();
+        source().execute("UPDATE area SET site = 'south' WHERE zone = 1", "ALTER TABLE customer ADD note text");
+        drain();
+        source().execute("DELETE FROM line", "DELETE FROM customer WHERE id = 1");
+        drain();
+
+        target().assertHolds("customer");
+        assertThat(south.query("SELECT id FROM customer")).containsExactly("2");
+    }
 }

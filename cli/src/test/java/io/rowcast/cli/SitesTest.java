@@ -40,6 +40,26 @@ class SitesTest extends SitesScenario {
     }
 
     @Test
+    void withNoLoadANewTablesChangesWaitForASiteThatIsAway() {
+        Site hq = hub(Engine.SQLITE, "down: from: main, to: [clinics/local], load: none, tables: ['*']");
+        hq.db.execute(CUSTOMER);
+        hq.start();
+        Site north = clinic(hq, "north");
+        north.sync();
+        hq.db.execute(VISIT);
+        hq.restart();
+        eventually(() -> assertThat(hq.db.count("sqlite_master WHERE type = 'trigger' AND tbl_name = 'visit'"))
+                .isPositive());
+        hq.db.execute("INSERT INTO visit VALUES (1, 'new')", "INSERT INTO customer VALUES (1, 'a', 'north')");
+        hq.restart();
+
+        north.start();
+
+        north.awaitRows("customer", "1|a|north");
+        north.awaitRows("visit", "1|new");
+    }
+
+    @Test
     void aHubIsCheckedBeforeAnyNodeHasJoined() {
         Site hq = hub(Engine.SQLITE, DOWN, UP);
         assertThat(hq.command("check").assertExit(2).out()).contains("no table customer");

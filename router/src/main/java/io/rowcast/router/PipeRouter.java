@@ -14,6 +14,7 @@ import io.rowcast.store.RouteFile;
 import io.rowcast.store.Shadow;
 import io.rowcast.store.StatePlace;
 import io.rowcast.store.scratch.Scratch;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -181,7 +182,7 @@ public final class PipeRouter implements AutoCloseable {
             if (carryOn) {
                 routeExactly(start, batch, routed, parts, shadow);
                 if (outgrown) {
-                    refill(cut, shadow);
+                    refill(cut, shadow, routed.values());
                 }
             } else {
                 startOver(start, batch, cut, parts, shadow);
@@ -196,17 +197,30 @@ public final class PipeRouter implements AutoCloseable {
         });
     }
 
-    private Rebuild refill(@Nullable RowReader cut, Shadow shadow) {
-        shadow.clear();
-        Rebuild rebuild = new Rebuild(routes, new Audiences(shadow, externalIds));
-        if (!notes.shadow().isEmpty()) {
-            rebuild.fill(requireNonNull(cut, "a shadow needs a cut"));
+    /** {@code kept} are the tables as the shadow has them, if it is in step with the cut. */
+    private Rebuild refill(@Nullable RowReader cut, Shadow shadow, Collection<Table> kept) {
+        Audiences audiences = new Audiences(shadow, externalIds);
+        Rebuild rebuild = new Rebuild(routes, audiences);
+        if (notes.shadow().isEmpty()) {
+            shadow.clear();
+            return rebuild;
+        }
+        RowReader rows = requireNonNull(cut, "a shadow needs a cut");
+        try (FormerAnswers former = new FormerAnswers(scratch)) {
+            for (Table table : kept) {
+                Rule rule = routes.rule(table.name());
+                if (rule.selector() instanceof Rule.Asked) {
+                    former.gather(rule, table, rows, audiences);
+                }
+            }
+            shadow.clear();
+            rebuild.fill(rows, former);
         }
         return rebuild;
     }
 
     private void startOver(long after, long last, @Nullable RowReader cut, PartWriter parts, Shadow shadow) {
-        Rebuild rebuild = refill(cut, shadow);
+        Rebuild rebuild = refill(cut, shadow, List.of());
         rebuild.recallDeleted(receiver -> journal.read(after, last, tables, receiver));
         forEachBatch(
                 after, last, tables, parts, changes -> rebuild.routeLoosely(changes, new Outbox(parts, idsInPipe)));

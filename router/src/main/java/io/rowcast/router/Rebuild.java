@@ -42,7 +42,7 @@ final class Rebuild {
     }
 
     /** Lookup entries depend on nothing, so they come first; then each table after its parent. */
-    void fill(RowReader cut) {
+    void fill(RowReader cut, FormerAnswers former) {
         for (Rule.Claims claims : routes.claims()) {
             Columns externalId = claims.externalId();
             if (externalId != null) {
@@ -55,15 +55,17 @@ final class Rebuild {
                     .filter(claims -> claims.externalId() == null)
                     .toList();
             if (rule.keepsRows() || !asParent.isEmpty()) {
-                new Pass((change, answers) -> remember(rule, asParent, ((Change.Insert) change).after(), answers))
+                new Pass((change, answers) ->
+                                remember(rule, asParent, ((Change.Insert) change).after(), answers, former))
                         .over(receiver -> cut.forEach(
                                 rule.table(), row -> receiver.accept(new Change.Insert(rule.table(), row))));
             }
         }
     }
 
-    private void remember(Rule rule, List<Rule.Claims> asParent, Row row, Answers answers) {
-        Audience audience = audiences.of(rule, row, answers::of);
+    private void remember(Rule rule, List<Rule.Claims> asParent, Row row, Answers answers, FormerAnswers former) {
+        Audience audience = audiences.of(
+                rule, row, (query, asked) -> former.of(rule, asked).orElseGet(() -> answers.of(query, asked)));
         Row link = Audiences.keptUnder(rule, row);
         if (link != null) {
             audience = Audience.decode(

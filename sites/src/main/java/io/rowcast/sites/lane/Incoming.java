@@ -132,6 +132,10 @@ public final class Incoming implements Half {
                 : Optional.of(taken.place()).filter(place -> taken.history().equals(offer.history()));
     }
 
+    boolean loads() {
+        return loads;
+    }
+
     /** The bundles that have arrived and come next, as far as an awaited cut. */
     synchronized List<Offer.Bundle> takeable(Offer offer, Want.Taken taken) {
         List<Offer.Bundle> next = new ArrayList<>();

@@ -53,7 +53,14 @@ final class LaneDrain implements ChangeLog.Drain {
                 ? null
                 : incoming.cut(offer, from, toScan.stream().map(Table::name).toList());
         long bytes = 0;
-        for (Offer.Bundle bundle : incoming.takeable(offer, from)) {
+        // With no load to make up for them, a new table's changes must wait until it is followed.
+        boolean waits = cut == null
+                && !incoming.loads()
+                && !followed.stream()
+                        .map(each -> each.table().name())
+                        .collect(Collectors.toSet())
+                        .containsAll(shown.tables().stream().map(Table::name).toList());
+        for (Offer.Bundle bundle : waits ? List.<Offer.Bundle>of() : incoming.takeable(offer, from)) {
             if (cut != null || bytes < MOST_BYTES) {
                 bundles.add(bundle);
                 bytes += bundle.bytes();
