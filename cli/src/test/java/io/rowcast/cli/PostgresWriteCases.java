@@ -8,8 +8,10 @@ import io.rowcast.testkit.PostgresServer;
 import java.io.IOException;
 import java.io.StringReader;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +65,21 @@ abstract class PostgresWriteCases extends PostgresScenario {
 
         target().execute("ALTER TABLE %1$s DROP CONSTRAINT %1$s_up_fkey".formatted(kept));
         assertConverges("p", "c", "g");
+    }
+
+    @Test
+    void aResyncDoesNotCascadeAwayTheChildrenThatAReplicaKeeps() {
+        load(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (id integer PRIMARY KEY, up integer REFERENCES p ON DELETE CASCADE)",
+                "INSERT INTO p VALUES (1); INSERT INTO c VALUES (1, 1)");
+        database(source()).asSuperuser().execute("SET session_replication_role = replica", "DELETE FROM p");
+        assertStops("c_up_fkey");
+
+        assertThat(rowcast().command("resync", "main", "--allow-deletes").status())
+                .isNotZero();
+
+        target().assertHolds("c", "1|1");
     }
 
     @Test
@@ -141,6 +158,82 @@ abstract class PostgresWriteCases extends PostgresScenario {
             source().execute("UPDATE s SET " + change);
             assertConverges("s");
         }
+    }
+
+    @Test
+    void aRowReplacesAnotherUnderADeferredKey() {
+        load(
+                "CREATE TABLE s (id integer PRIMARY KEY DEFERRABLE INITIALLY DEFERRED, v text)",
+                "INSERT INTO s VALUES (1, 'old')");
+        source().transaction("INSERT INTO s VALUES (1, 'new')", "DELETE FROM s WHERE v = 'old'");
+
+        assertArrives("s", "1|new");
+    }
+
+    /** Each hundred of keys has a history of its own, in which the target's cascades move rows into one another's places. */
+    @Test
+    void parentsTakeOneAnothersKeysWhileTheirChildrenChange() {
+        load(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE line (p integer REFERENCES p ON UPDATE CASCADE ON DELETE CASCADE, n integer, v integer, PRIMARY KEY (p, n))",
+                "INSERT INTO p SELECT base + n FROM generate_series(0, 9900, 100) base, generate_series(3, 0, -1) n",
+                "INSERT INTO line SELECT id, 1, id FROM p");
+        Random random = new Random(1);
+        List<String> steps = new ArrayList<>();
+        for (int step = 0; step < 700; step++) {
+            int base = step / 7 * 100;
+            int id = base + random.nextInt(6);
+            steps.add(
+                    switch (random.nextInt(8)) {
+                        case 0 -> "DELETE FROM line WHERE p = " + id;
+                        case 1 -> "UPDATE line SET v = v + 10 WHERE p = " + id;
+                        case 2 ->
+                            "INSERT INTO line SELECT id, 1, 7 FROM p WHERE id = " + id + " ON CONFLICT DO NOTHING";
+                        case 3 -> "DELETE FROM p WHERE id = " + id;
+                        case 4 -> "INSERT INTO p VALUES (" + id + ") ON CONFLICT DO NOTHING";
+                        default ->
+                            "UPDATE p SET id = id + 1 WHERE id + 0 BETWEEN %d AND %d"
+                                    .formatted(base + random.nextInt(2), base + 2 + random.nextInt(8));
+                    });
+        }
+        steps.forEach(
+                step -> source().execute("DO $$ BEGIN " + step + "; EXCEPTION WHEN unique_violation THEN END $$"));
+
+        assertConverges("p", "line");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"c1, ''", "c, NOT VALID"})
+    void aCascadeThatTheTargetsTableDoesNotShowKeepsItsPlace(String constrained, String validity) {
+        onBoth(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                constrained.equals("c")
+                        ? "CREATE TABLE c (id integer PRIMARY KEY, p integer)"
+                        : "CREATE TABLE c (id integer PRIMARY KEY, p integer) PARTITION BY RANGE (id); CREATE TABLE c1 PARTITION OF c DEFAULT",
+                "INSERT INTO p VALUES (1), (2)",
+                "ALTER TABLE %s ADD FOREIGN KEY (p) REFERENCES p ON DELETE CASCADE %s"
+                        .formatted(constrained, validity));
+        load("INSERT INTO c VALUES (8, 1)");
+        source().execute(
+                        "INSERT INTO c VALUES (9, 2)",
+                        "DELETE FROM p WHERE id = 1",
+                        "INSERT INTO p VALUES (1)",
+                        "INSERT INTO c VALUES (11, 1)");
+
+        assertArrives("c", "9|2", "11|1");
+    }
+
+    @Test
+    void aDeferredReferenceToAKeyThatHasJustMovedWaitsForItsNewRow() {
+        load(
+                "CREATE TABLE staff (id integer PRIMARY KEY, boss integer REFERENCES staff ON UPDATE CASCADE DEFERRABLE INITIALLY DEFERRED)",
+                "INSERT INTO staff VALUES (1, NULL), (3, NULL)");
+        source().transaction(
+                        "UPDATE staff SET id = 5 WHERE id = 1",
+                        "UPDATE staff SET boss = 1 WHERE id = 3",
+                        "INSERT INTO staff VALUES (1, NULL)");
+
+        assertConverges("staff");
     }
 
     @Test

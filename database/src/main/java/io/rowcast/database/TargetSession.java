@@ -102,6 +102,12 @@ public non-sealed interface TargetSession extends LinkSession, RowReader {
      * @param triggered the tables that have triggers or rules other than Rowcast's
      * @param references the foreign keys, of any table, that refer to the tables asked about
      * @param collated the tables in which texts that differ may be found equal
+     * @param entangled the tables between which a foreign key cascades that their definitions do not show
      */
-    record Reactions(Set<TableName> triggered, List<ForeignKey> references, Set<TableName> collated) {}
+    record Reactions(
+            Set<TableName> triggered, List<ForeignKey> references, Set<TableName> collated, Set<TableName> entangled) {
+        public Reactions(Set<TableName> triggered, List<ForeignKey> references, Set<TableName> collated) {
+            this(triggered, references, collated, Set.of());
+        }
+    }
 }

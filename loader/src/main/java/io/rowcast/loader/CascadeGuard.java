@@ -64,12 +64,15 @@ final class CascadeGuard implements AutoCloseable {
         this.moved = new CascadedKeys(topology, scratch);
     }
 
-    /** Call it just before these writes, which have one shape, are run. */
-    void before(List<Write> writes) {
+    /** Call it just before these writes, which have one shape, are run. It gives those to run in their place. */
+    List<Write> before(List<Write> writes) {
         Write first = writes.get(0);
+        List<Write> toRun = first instanceof Write.Update && Topology.followsCascades(first.destination())
+                ? writes.stream().map(moved::inPlace).toList()
+                : writes;
         if ((first instanceof Write.Delete || first instanceof Write.Update)
                 && topology.of(first.destination()).cascades()) {
-            descend(next -> findChildren(writes, next));
+            descend(next -> findChildren(toRun, next));
         }
         if (!open.isEmpty() && Topology.followsCascades(first.destination())) {
             for (Write write : writes) {
@@ -79,6 +82,12 @@ final class CascadeGuard implements AutoCloseable {
                 }
             }
         }
+        return toRun;
+    }
+
+    /** Call it when a savepoint is released or rolled back to. */
+    void endAttempt(boolean kept) {
+        moved.endAttempt(kept);
     }
 
     /** Call it with the rows that deletes have not found. */
@@ -226,7 +235,8 @@ final class CascadeGuard implements AutoCloseable {
     /** The key's table, if the stream writes its references, and one row there for each of the source's. */
     private Optional<Destination> childOf(ForeignKey key) {
         return topology.named(key.child())
-                .filter(child -> child.positions(key.columns()).isPresent()
+                .filter(child -> Topology.followsCascades(child)
+                        && child.positions(key.columns()).isPresent()
                         && child.traits().hasPlainWrites());
     }
 

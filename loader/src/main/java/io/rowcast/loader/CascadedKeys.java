@@ -6,6 +6,7 @@ import io.rowcast.core.Write;
 import io.rowcast.store.scratch.LongArray;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -23,6 +24,11 @@ final class CascadedKeys implements AutoCloseable {
     /** By its new identity: 1 until a write goes there. */
     private static final long UNWRITTEN = 2;
 
+    /** By both identities: the attempts in which a cascade made that move, and in which the source's own was met. */
+    private static final long MOVED_IN = 3;
+
+    private static final long ECHOED_IN = 4;
+
     private final Topology topology;
     private final WriteSpool deletes;
     private final LongMap facts;
@@ -31,6 +37,8 @@ final class CascadedKeys implements AutoCloseable {
     private final LongArray missed;
 
     private long missedCount;
+    private final BitSet undone = new BitSet();
+    private int attempt = 1;
 
     CascadedKeys(Topology topology, Scratch scratch) {
         this.topology = topology;
@@ -47,7 +55,36 @@ final class CascadedKeys implements AutoCloseable {
             long address = deletes.append(new Write.Delete(destination, after), List.of());
             facts.put(hash(destination, before), DELETE, address + 1);
             facts.put(hash(destination, after), UNWRITTEN, 1);
+            facts.put(hash(destination, before, after), MOVED_IN, attempt);
+            facts.put(hash(destination, before, after), ECHOED_IN, 0);
         }
+    }
+
+    void endAttempt(boolean kept) {
+        undone.set(attempt++, !kept);
+    }
+
+    /**
+     * The source's own record of a move that the target has made already finds its row by the new key. Under the former
+     * there may be another row by now.
+     */
+    Write inPlace(Write write) {
+        if (facts.isEmpty()
+                || !(write instanceof Write.Update update)
+                || !write.destination().isKeyed()) {
+            return write;
+        }
+        Row after = update.after().over(update.before());
+        long move = hash(update.destination(), update.before(), after);
+        if (!stands(facts.get(move, MOVED_IN)) || stands(facts.get(move, ECHOED_IN))) {
+            return write;
+        }
+        facts.put(move, ECHOED_IN, attempt);
+        return new Write.Update(update.destination(), after, update.after());
+    }
+
+    private boolean stands(long doneIn) {
+        return doneIn != 0 && !undone.get((int) doneIn);
     }
 
     void noteWrite(Destination destination, Row row) {
@@ -82,6 +119,10 @@ final class CascadedKeys implements AutoCloseable {
 
     private long hash(Destination destination, Row row) {
         return destination.identityOf(row).hash(topology.of(destination).rank());
+    }
+
+    private long hash(Destination destination, Row before, Row after) {
+        return destination.identityOf(after).hash(hash(destination, before));
     }
 
     @Override

@@ -115,7 +115,8 @@ final class Fold {
         if (!destination.isKeyed() && Topology.followsCascades(destination)) {
             // A row that the target's cascade has taken is looked for by its values, which a later row may have too.
             return writes.stream()
-                    .anyMatch(write -> write.getClass() != writes.get(0).getClass());
+                    .anyMatch(write -> write instanceof Write.Update
+                            || write.getClass() != writes.get(0).getClass());
         }
         // Amounts add up in any order, and events have none.
         return !Sums.isAdditive(destination)

@@ -46,7 +46,8 @@ final class JointUpdates implements Consumer<Write> {
         boolean joinable = write instanceof Write.Update;
         boolean again = destination.isKeyed()
                 && touched.contains(Map.entry(destination, destination.identityOf(Writes.found(write))));
-        if (!joinable || again || weight > mostWeight) {
+        // One that must wait goes behind the earlier ones that may yet have to.
+        if (!joinable || again || weight > mostWeight || postponed.blocks(write)) {
             finish();
         }
         if (joinable && !postponed.blocks(write)) {

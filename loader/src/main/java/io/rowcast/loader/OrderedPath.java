@@ -1,6 +1,7 @@
 package io.rowcast.loader;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Applies writes in their order, joining neighbours of one shape into a statement.
@@ -80,11 +82,23 @@ final class OrderedPath {
                             ? identities
                             : identities.subList(1, identities.size()));
             Topology.Node node = topology.of(destination);
-            if (node.inCycle() && Writes.changesAny(write, node.cascadingColumns(destination))) {
+            if (write instanceof Write.Update
+                    && node.inCycle()
+                    && Writes.changesAny(write, returning(destination, node))) {
                 shape = null;
             }
         }
         return runs;
+    }
+
+    /** Only a deferred reference can name a key that has just gone, unless a row takes that key, which cuts the run too. */
+    private static List<int[]> returning(Destination destination, Topology.Node node) {
+        boolean deferred = node.references().stream()
+                .anyMatch(key -> key.onUpdate().changesChildren() && key.timing() != ForeignKey.Timing.IMMEDIATE);
+        return Stream.concat(
+                        node.cascadingColumns(destination).stream(),
+                        deferred ? Stream.of(destination.identity()) : Stream.<int[]>empty())
+                .toList();
     }
 
     private void applyRun(List<Write> candidates) {

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,12 +46,15 @@ final class Statements {
             warnings.subList(warned, warnings.size()).clear();
             missing = missed;
         }
+        if (guard != null) {
+            guard.endAttempt(refusal.isEmpty());
+        }
         return refusal;
     }
 
     /** No row may be touched by two of these writes. */
-    void run(List<Write> writes) {
-        announce(writes);
+    void run(List<Write> given) {
+        List<Write> writes = announce(given);
         Write first = writes.get(0);
         Destination destination = first.destination();
         if (first instanceof Write.Insert) {
@@ -93,10 +95,8 @@ final class Statements {
         }
     }
 
-    private void announce(List<Write> writes) {
-        if (guard != null) {
-            guard.before(writes);
-        }
+    private List<Write> announce(List<Write> writes) {
+        return guard == null ? writes : guard.before(writes);
     }
 
     /** Sums stay as they are, since an amount belongs to one row. */
@@ -108,10 +108,10 @@ final class Statements {
 
     /** Runs updates of any shapes as one step. Each must find its row. */
     void runJointly(List<Write> updates) {
-        Map<Writes.Shape, List<Write.Update>> runs =
-                updates.stream().map(Write.Update.class::cast).collect(Collectors.groupingBy(Writes.Shape::of));
-        runs.values().forEach(run -> announce(List.copyOf(run)));
-        if (session.updateJointly(List.copyOf(runs.values())) != updates.size()) {
+        List<List<Write.Update>> runs = Writes.split(updates, Writes.Shape::of).stream()
+                .map(run -> announce(run).stream().map(Write.Update.class::cast).toList())
+                .toList();
+        if (session.updateJointly(runs) != updates.size()) {
             throw new RefusedException(RefusedException.Rule.OTHER, "a row to update is not on the target");
         }
     }

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,6 +31,7 @@ final class Topology {
      *
      * @param rank its place in the order, parents first
      * @param group the same for all tables tied by foreign keys
+     * @param triggered whether the target does more at a write than its definitions show, so that none may be folded
      * @param references the foreign keys, of any table, that refer to it
      * @param loose the positions of columns that can be NULL for a while, to open a cycle of references
      * @param respelt whether its keys may have several {@link Spellings}
@@ -65,7 +67,7 @@ final class Topology {
         parentsFirst = bindingOrder(destinations, session::canDefer).parentsFirst().stream()
                 .map(name -> requireNonNull(byName.get(name)))
                 .toList();
-        Map<TableName, Integer> groups = groups(destinations);
+        Map<TableName, Integer> groups = groups(destinations, reactions.entangled());
         Map<TableName, List<ForeignKey>> references =
                 reactions.references().stream().collect(Collectors.groupingBy(ForeignKey::parent));
         for (Destination destination : parentsFirst) {
@@ -81,7 +83,8 @@ final class Topology {
                     new Node(
                             nodes.size(),
                             requireNonNull(groups.get(destination.name())),
-                            reactions.triggered().contains(destination.name()),
+                            reactions.triggered().contains(destination.name())
+                                    || reactions.entangled().contains(destination.name()),
                             !cyclic.isEmpty(),
                             references.getOrDefault(destination.name(), List.of()),
                             loose,
@@ -134,9 +137,10 @@ final class Topology {
         return loose;
     }
 
-    private static Map<TableName, Integer> groups(List<Destination> destinations) {
+    private static Map<TableName, Integer> groups(List<Destination> destinations, Set<TableName> entangled) {
         Map<TableName, Integer> groups = new HashMap<>();
-        destinations.forEach(destination -> groups.put(destination.name(), groups.size()));
+        destinations.forEach(destination ->
+                groups.put(destination.name(), entangled.contains(destination.name()) ? 0 : groups.size() + 1));
         for (Destination destination : destinations) {
             for (ForeignKey key : destination.table().foreignKeys()) {
                 Integer parents = groups.get(key.parent());

@@ -10,7 +10,6 @@ import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RowReader;
 import io.rowcast.store.scratch.Scratch;
 import io.rowcast.transform.TableTransform;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,7 +92,9 @@ public final class InitialLoad {
         Map<Destination, Long> extra = pass(load, wanted, removals, saving);
         wanted.keySet().removeIf(each -> each.traits().filling() == Traits.Filling.ACCUMULATED);
         // The target's cascade may have undone rows that were equal. Each pass puts right one more generation.
-        for (int left = cascading.size(); left > 0 && cascading.stream().anyMatch(key -> mayHaveCascaded(key, keys)); left--) {
+        for (int left = cascading.size();
+                left > 0 && cascading.stream().anyMatch(key -> mayHaveCascaded(key, keys));
+                left--) {
             load.settle();
             extra = pass(load, wanted, removals, saving);
         }

@@ -37,10 +37,11 @@ final class Stayers implements AutoCloseable {
             for (ForeignKey key : child.pairing().destination().table().foreignKeys()) {
                 if (key.onUpdate().changesChildren() && child.sawEveryRow() && isBesideIdentity(key, child)) {
                     runs.stream()
-                            .filter(parent -> parent.pairing().destination().name().equals(key.parent())
-                                    && parent.differences().count(Finding.Kind.DIFFERENT) > 0
-                                    && parent.differences().columns().stream()
-                                            .anyMatch(at -> isAmong(key.parentColumns(), parent, at)))
+                            .filter(parent ->
+                                    parent.pairing().destination().name().equals(key.parent())
+                                            && parent.differences().count(Finding.Kind.DIFFERENT) > 0
+                                            && parent.differences().columns().stream()
+                                                    .anyMatch(at -> isAmong(key.parentColumns(), parent, at)))
                             .forEach(parent -> find(key, parent, child, target));
                 }
             }

@@ -45,7 +45,7 @@ record Filters(CharacterSets characterSets, String table) {
         return text -> {
             Codec.require(text.codePoints().allMatch(characters), "a character that the column lacks");
             // In a list of several columns, the server would compare the bytes without converting them.
-            return "CONVERT(%s USING %s) COLLATE %s"
+            return "CONVERT(%s USING %s) COLLATE `%s`"
                     .formatted(Codec.quoted((String) type.decode(text)), declared.characterSet(), declared.collation());
         };
     }

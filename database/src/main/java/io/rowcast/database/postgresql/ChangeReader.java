@@ -33,6 +33,7 @@ final class ChangeReader {
     /** The delete that may turn out to be the first half of a move between partitions. */
     private ChangeLog.@Nullable Recorded heldDelete;
 
+    private long heldStatement;
     private long heldFrom;
 
     /** The number, within its transaction, of the command that recorded that delete. */
@@ -137,7 +138,9 @@ final class ChangeReader {
             };
             if (!misfits.contains(layout.table.name())) {
                 send(
-                        new ChangeLog.Recorded(change, statement, rank, millis),
+                        // A deferred key may be shared until the commit, so there any statement may have come first.
+                        new ChangeLog.Recorded(change, layout.deferrable ? transaction : statement, rank, millis),
+                        statement,
                         relation,
                         layout.inPartition,
                         command,
@@ -154,6 +157,7 @@ final class ChangeReader {
      */
     private void send(
             ChangeLog.Recorded recorded,
+            long statement,
             long relation,
             boolean inPartition,
             long command,
@@ -162,7 +166,7 @@ final class ChangeReader {
         if (held != null
                 && recorded.change() instanceof Change.Insert insert
                 && held.change() instanceof Change.Delete delete
-                && held.statement() == recorded.statement()
+                && heldStatement == statement
                 && held.depth() >= recorded.depth()
                 && heldFrom != relation
                 && command <= heldCommand
@@ -175,6 +179,7 @@ final class ChangeReader {
         release(receiver);
         if (inPartition && recorded.change() instanceof Change.Delete) {
             heldDelete = recorded;
+            heldStatement = statement;
             heldFrom = relation;
             heldCommand = command;
         } else {

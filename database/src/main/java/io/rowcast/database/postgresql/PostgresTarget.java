@@ -129,10 +129,17 @@ final class PostgresTarget implements TargetSession {
         return errors.get(() -> {
             definitions.remember(tables);
             List<TableName> names = List.copyOf(tables);
-            record Found(TableName table, boolean triggered, boolean collated) {}
+            record Found(TableName table, boolean triggered, boolean collated, boolean entangled) {}
             List<Found> found = Sql.list(
                     connection,
                     """
+                    WITH named AS (SELECT * FROM unnest(?::text[]::regclass[]) WITH ORDINALITY named (root, place)),
+                    hidden AS (
+                        SELECT coalesce(pg_partition_root(conrelid), conrelid) AS child,
+                               coalesce(pg_partition_root(confrelid), confrelid) AS parent
+                        FROM pg_constraint
+                        WHERE contype = 'f' AND conparentid = 0 AND concat(confdeltype, confupdtype) ~ '[cnd]'
+                          AND (NOT convalidated OR pg_partition_root(conrelid) <> conrelid OR pg_partition_root(confrelid) <> confrelid))
                     SELECT place,
                            (SELECT relhasrules FROM pg_class WHERE oid = root) OR EXISTS (
                                SELECT FROM pg_trigger
@@ -140,14 +147,19 @@ final class PostgresTarget implements TargetSession {
                                  AND NOT tgisinternal AND NOT starts_with(tgname, 'rowcast_')),
                            EXISTS (
                                SELECT FROM pg_attribute WHERE attrelid = root
-                               AND NOT (SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation))
-                    FROM unnest(?::text[]::regclass[]) WITH ORDINALITY named (root, place)""",
-                    row -> new Found(names.get(row.getInt(1) - 1), row.getBoolean(2), row.getBoolean(3)),
+                               AND NOT (SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation)),
+                           root IN (
+                               SELECT unnest(ARRAY[child, parent]) FROM hidden
+                               WHERE child IN (SELECT root FROM named) AND parent IN (SELECT root FROM named))
+                    FROM named""",
+                    row -> new Found(
+                            names.get(row.getInt(1) - 1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)),
                     server.sqlNames(names));
             return new Reactions(
                     found.stream().filter(Found::triggered).map(Found::table).collect(toSet()),
                     catalog.referencesTo(connection, tables),
-                    found.stream().filter(Found::collated).map(Found::table).collect(toSet()));
+                    found.stream().filter(Found::collated).map(Found::table).collect(toSet()),
+                    found.stream().filter(Found::entangled).map(Found::table).collect(toSet()));
         });
     }
 

@@ -1,6 +1,5 @@
 package io.rowcast.node.stream;
 
-import io.rowcast.core.Table;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
@@ -10,6 +9,7 @@ import io.rowcast.core.Problem;
 import io.rowcast.core.RowException;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
+import io.rowcast.core.Table;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Words;
 import io.rowcast.core.Write;
@@ -176,7 +176,8 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
             leg.transform().apply(change, writes::add);
         } catch (RowException overtaken) {
             // The cut has the row's last values, and they are judged on their own.
-            if (change instanceof Change.Update update && leg.destination().traits().filling() == Traits.Filling.COMPARED
+            if (change instanceof Change.Update update
+                    && leg.destination().traits().filling() == Traits.Filling.COMPARED
                     && !keepsItsKey(update)) {
                 passRemoval(leg, new Change.Delete(update.table(), update.before()), receiver);
             }

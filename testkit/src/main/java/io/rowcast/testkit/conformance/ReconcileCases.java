@@ -129,7 +129,11 @@ public interface ReconcileCases extends Harness {
                 "CREATE TABLE p (id integer PRIMARY KEY, code integer UNIQUE)",
                 "CREATE TABLE c (id integer PRIMARY KEY, code integer, FOREIGN KEY (code) REFERENCES p (code) ON UPDATE CASCADE)");
         load("INSERT INTO p VALUES (1, 8), (2, 7)", "INSERT INTO c VALUES (10, 7), (11, 8)");
-        target().execute("UPDATE c SET code = 8", "DELETE FROM p WHERE id = 2", "UPDATE p SET code = 7", "UPDATE c SET code = 7");
+        target().execute(
+                        "UPDATE c SET code = 8",
+                        "DELETE FROM p WHERE id = 2",
+                        "UPDATE p SET code = 7",
+                        "UPDATE c SET code = 7");
 
         resync().outcome().assertExit(0);
 
