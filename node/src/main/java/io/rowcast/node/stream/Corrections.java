@@ -51,6 +51,10 @@ final class Corrections implements AutoCloseable {
         long head = before == null ? 0 : links.get(mapping.continued(before).hash(seed), HEAD_OF_IMAGE);
         if (before != null && head != 0) {
             links.put(mapping.continued(before).hash(seed), HEAD_OF_IMAGE, 0);
+            if (change instanceof Change.Delete && mapping.into().keepsDeletedRows()) {
+                // The row is to arrive with its last values, and stay.
+                return;
+            }
             links.put(entry.id(), HEAD_OF_ENTRY, head);
         } else if (!fits(leg, change) || hasNoLoader(leg)) {
             head = entry.id();

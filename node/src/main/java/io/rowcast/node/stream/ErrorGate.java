@@ -156,8 +156,11 @@ final class ErrorGate implements BatchTarget.Refusals, AutoCloseable {
     /** Sends a change's writes on, unless it must be kept back. */
     void pass(StreamPlan.Leg leg, Change change, Consumer<Write> receiver) {
         if (change instanceof Change.Truncate) {
-            if (leg.transform().mapping().into().onDelete() != IntoSettings.OnDelete.IGNORE
-                    && leg.filling() != Traits.Filling.ACCUMULATED) {
+            IntoSettings into = leg.transform().mapping().into();
+            // An audit table keeps its history, and a marked row its sums.
+            if (leg.filling() == Traits.Filling.ACCUMULATED
+                    ? !into.audit() && !into.keepsDeletedRows()
+                    : into.onDelete() != IntoSettings.OnDelete.IGNORE) {
                 supersede(leg);
             }
             leg.transform().apply(change, receiver);

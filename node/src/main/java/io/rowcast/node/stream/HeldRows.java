@@ -4,6 +4,7 @@ import io.rowcast.core.Change;
 import io.rowcast.core.Destination;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
+import io.rowcast.core.RowException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
@@ -81,7 +82,7 @@ final class HeldRows implements AutoCloseable {
         addedInAttempt = true;
         legs.add(leg.name());
         sourceRows(leg, change).forEach(hash -> add(hash, SOURCE_ROW));
-        targetRows(leg, writes).forEach(hash -> add(hash, TARGET_ROW));
+        targetRows(leg, writes.isEmpty() ? removals(leg, change) : writes).forEach(hash -> add(hash, TARGET_ROW));
         if (leg.filling() == Traits.Filling.ACCUMULATED) {
             return;
         }
@@ -132,14 +133,29 @@ final class HeldRows implements AutoCloseable {
         return images(change).stream().mapToLong(row -> mapping.identify(row).hash(seed(leg.name(), leg.name())));
     }
 
-    /** Another source row may take the same target row over. Where several rows make up one, their order is free. */
+    /** For a change whose values do not fit, and so gives no write: its key may. */
+    private static List<Write> removals(StreamPlan.Leg leg, Change change) {
+        try {
+            return leg.transform().looksUp() || leg.filling() == Traits.Filling.ACCUMULATED
+                    ? List.of()
+                    : images(change).stream()
+                            .<Write>map(row -> new Write.Delete(
+                                    leg.destination(), leg.transform().keyOf(row)))
+                            .toList();
+        } catch (RowException unfitKey) {
+            return List.of();
+        }
+    }
+
+    /** Another source row may take the same target row over. Amounts add up in any order, as do the parts of different tables. */
     private LongStream targetRows(StreamPlan.Leg leg, List<Write> writes) {
         Destination destination = leg.destination();
-        boolean ordered = destination.isKeyed() && destination.traits().filling() == Traits.Filling.COMPARED;
+        boolean ordered = destination.isKeyed() && leg.filling() != Traits.Filling.ACCUMULATED;
+        String whose = leg.filling() == Traits.Filling.MERGED ? leg.name() + " part" : destination.toString();
         return writes.stream()
                 .filter(write -> ordered)
                 .flatMap(write -> write.rows().stream())
-                .mapToLong(row -> destination.identityOf(row).hash(seed(destination.toString(), leg.name())));
+                .mapToLong(row -> destination.identityOf(row).hash(seed(whose, leg.name())));
     }
 
     private long parent(ForeignKey key, Row values) {
