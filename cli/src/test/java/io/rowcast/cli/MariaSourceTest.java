@@ -107,6 +107,22 @@ class MariaSourceTest extends Scenario {
     }
 
     @Test
+    void anUpdateThatChangesNothingLeavesTheTimeOfARowWithNoKey() {
+        target().execute("CREATE TABLE k (name varchar(9), n integer, changed timestamp(6))");
+        load(
+                "CREATE TABLE k (name varchar(9), n integer, changed datetime(6) ON UPDATE current_timestamp(6), KEY (name))",
+                "INSERT INTO k VALUES ('a', 1, '2020-01-01'), ('b', 1, '2020-01-01'), ('c', 2, '2020-01-01'), ('d', 1, NULL)");
+        source().execute(
+                        "UPDATE k SET n = 1",
+                        "UPDATE k SET changed = now(6) WHERE name IN ('a', 'd')",
+                        "UPDATE k SET n = 1");
+
+        drain();
+        target().assertHolds("(SELECT name, n FROM k WHERE changed > '2021-01-01') touched", "a|1", "c|1", "d|1");
+        target().assertHolds("(SELECT name FROM k WHERE changed = '2020-01-01') idle", "b");
+    }
+
+    @Test
     void keyThatChangesOnlyInCaseCascades() {
         source().execute(
                         "CREATE TABLE p (id varchar(9) PRIMARY KEY) COLLATE latin1_swedish_ci",

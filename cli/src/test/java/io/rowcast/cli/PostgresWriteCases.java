@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.testkit.PostgresDatabase;
 import io.rowcast.testkit.PostgresServer;
+import io.rowcast.testkit.Session;
 import java.io.IOException;
 import java.io.StringReader;
 import java.sql.SQLException;
@@ -166,6 +167,19 @@ abstract class PostgresWriteCases extends PostgresScenario {
                 "CREATE TABLE s (id integer PRIMARY KEY DEFERRABLE INITIALLY DEFERRED, v text)",
                 "INSERT INTO s VALUES (1, 'old')");
         source().transaction("INSERT INTO s VALUES (1, 'new')", "DELETE FROM s WHERE v = 'old'");
+
+        assertArrives("s", "1|new");
+    }
+
+    @Test
+    void anotherTransactionDeletesTheRowThatADeferredKeyIsSharedWith() {
+        load(
+                "CREATE TABLE s (id integer PRIMARY KEY DEFERRABLE INITIALLY DEFERRED, v text)",
+                "INSERT INTO s VALUES (1, 'old')");
+        Session first = source().open();
+        first.execute("BEGIN", "INSERT INTO s VALUES (1, 'new')");
+        source().execute("DELETE FROM s");
+        first.execute("COMMIT");
 
         assertArrives("s", "1|new");
     }

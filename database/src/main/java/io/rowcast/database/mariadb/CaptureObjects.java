@@ -71,8 +71,9 @@ final class CaptureObjects {
         String before = Image.of(table.columns(), "OLD");
         String after = Image.of(table.columns(), "NEW");
         String delete = record(capture, 'D', before, "NULL", "NULL") + ";";
-        String update = "IF NOT (%s) THEN\n    %s;\nEND IF;"
-                .formatted(updateFailed(), record(capture, 'U', before, after, "NULL"));
+        IdleUpdates idle = new IdleUpdates(table, capture);
+        String update = "%sIF NOT (%s%s) THEN\n    %s;\nEND IF;"
+                .formatted(idle.look(), updateFailed(), idle.orIsIdle(), record(capture, 'U', before, after, "NULL"));
         String insert = record(capture, 'I', "NULL", after, "NULL") + ";";
         triggers.add(trigger(triggers.size(), "AFTER DELETE", table, delete, present));
         triggers.add(trigger(triggers.size(), "AFTER UPDATE", table, update, present));
@@ -152,13 +153,13 @@ final class CaptureObjects {
     }
 
     /** Equal as an index sees it. */
-    private static String alike(List<String> columns, String one, String other) {
+    static String alike(List<String> columns, String one, String other) {
         return columns.stream()
                 .map(name -> Server.of(one, name) + " <=> " + Server.of(other, name))
                 .collect(joining(" AND "));
     }
 
-    private static String same(Table table, List<String> columns, String one, String other) {
+    static String same(Table table, List<String> columns, String one, String other) {
         return Codec.of(columns.stream().map(table::column).toList()).stream()
                 .map(codec -> codec.bytesIn(one) + " <=> " + codec.bytesIn(other))
                 .collect(joining(" AND "));

@@ -47,6 +47,7 @@ final class ChangeReader {
         private final int formerWidth;
         private final boolean inPartition;
         private final boolean deferrable;
+        private final boolean sharesKeys;
         /** The field of each column, or null if they are in the table's own order. */
         private final int @Nullable [] order;
 
@@ -55,6 +56,7 @@ final class ChangeReader {
             this.table = table;
             this.inPartition = part.partition();
             this.deferrable = part.deferrable();
+            this.sharesKeys = deferrable && part.looseKey() && !table.key().isEmpty();
             List<String> names = table.columnNames();
             this.order = part.columns().equals(names)
                     ? null
@@ -138,8 +140,9 @@ final class ChangeReader {
             };
             if (!misfits.contains(layout.table.name())) {
                 send(
-                        // A deferred key may be shared until the commit, so there any statement may have come first.
-                        new ChangeLog.Recorded(change, layout.deferrable ? transaction : statement, rank, millis),
+                        // Two rows may share a deferred key until a commit, so all its changes are chained together,
+                        // apart from those on either side of a new column.
+                        new ChangeLog.Recorded(change, layout.sharesKeys ? text.fieldCount() : statement, rank, millis),
                         statement,
                         relation,
                         layout.inPartition,

@@ -6,6 +6,7 @@ import io.rowcast.core.Change;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.sqlite.CaptureTables.Kind;
 import java.sql.Connection;
@@ -13,6 +14,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -26,10 +28,14 @@ final class ChangeReader {
     private final Consumer<ChangeLog.Recorded> receiver;
     private final RowBuilder builder = new RowBuilder();
     private final List<Row> replaced = new ArrayList<>();
+    private final Map<TableName, StaleImages> stale = new HashMap<>();
     private @Nullable Row before;
 
     /** {@code tables} are by id; the rows of any other are passed over. */
-    ChangeReader(Map<Integer, Table> tables, Consumer<ChangeLog.Recorded> receiver) {
+    ChangeReader(Map<Integer, Table> tables, SchemaEntries schema, Consumer<ChangeLog.Recorded> receiver) {
+        tables.values().stream()
+                .filter(table -> StaleImages.mayArise(table, schema))
+                .forEach(table -> stale.put(table.name(), new StaleImages(table)));
         this.tables = tables;
         this.receiver = receiver;
     }
@@ -73,7 +79,9 @@ final class ChangeReader {
                 receiver.accept(new ChangeLog.Recorded(new Change.Delete(table, gone), millis, depth, millis));
             }
             replaced.clear();
-            receiver.accept(new ChangeLog.Recorded(change, millis, depth, millis));
+            StaleImages images = stale.get(table.name());
+            receiver.accept(new ChangeLog.Recorded(
+                    images == null ? change : images.corrected(change, millis), millis, depth, millis));
         }
     }
 

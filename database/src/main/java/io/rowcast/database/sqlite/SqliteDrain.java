@@ -63,7 +63,8 @@ final class SqliteDrain implements ChangeLog.Drain {
 
     @Override
     public void sendTo(Consumer<ChangeLog.Recorded> receiver) {
-        errors.run(() -> new ChangeReader(unbroken, receiver).readAfter(connection, from.id()));
+        errors.run(() ->
+                new ChangeReader(unbroken, new SchemaEntries(connection), receiver).readAfter(connection, from.id()));
     }
 
     @Override

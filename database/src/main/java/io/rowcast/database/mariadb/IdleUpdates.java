@@ -1,0 +1,72 @@
+package io.rowcast.database.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import io.rowcast.core.Table;
+import io.rowcast.core.type.TemporalType;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The part of a trigger that passes over an update which changed nothing, in a table with no key.
+ *
+ * <p>The trigger is shown the present time in an {@code ON UPDATE CURRENT_TIMESTAMP} column even then, just as if the
+ * statement had set it. Only looking for the new row tells the two apart, and that may scan the table. But a statement sets a
+ * column for all its rows or for none, so the session remembers the answer until the next.
+ */
+record IdleUpdates(Table table, long capture) {
+    private List<String> times() {
+        return Witness.storedColumns(table).stream()
+                .filter(name -> table.key().isEmpty()
+                        && table.column(name).type() instanceof TemporalType type
+                        && (type.kind() == TemporalType.Kind.TIMESTAMP || type.kind() == TemporalType.Kind.INSTANT))
+                .toList();
+    }
+
+    /** The statement that comes first, if any is needed. */
+    String look() {
+        if (times().isEmpty()) {
+            return "";
+        }
+        String asked =
+                times().stream().map(name -> unchanged(List.of(name))).collect(joining(", ", "concat(now(6), ", ")"));
+        List<String> indexed = table.indexes().stream()
+                .flatMap(index -> index.columns().stream())
+                .distinct()
+                .toList();
+        return """
+                IF %1$s AND NOT (@rowcast_asked_%2$s <=> CAST(%3$s AS BINARY)) THEN
+                    SET @rowcast_idle_%2$s = NOT EXISTS (SELECT 1 FROM %4$s t WHERE %5$s%6$s), @rowcast_asked_%2$s = CAST(%3$s AS BINARY);
+                END IF;
+                """.formatted(
+                        onlyTimesBecomeNow(),
+                        capture,
+                        asked,
+                        Server.sql(table.name()),
+                        indexed.isEmpty() ? "" : CaptureObjects.alike(indexed, "t", "NEW") + " AND ",
+                        CaptureObjects.same(table, Witness.storedColumns(table), "t", "NEW"));
+    }
+
+    /** What is added to the signs of an update that was not made. */
+    String orIsIdle() {
+        return times().isEmpty() ? "" : " OR (%s AND @rowcast_idle_%s)".formatted(onlyTimesBecomeNow(), capture);
+    }
+
+    private String onlyTimesBecomeNow() {
+        List<String> times = times();
+        return Stream.of(
+                        Stream.of("NOT " + unchanged(times)),
+                        times.stream()
+                                .map(name -> "(%s OR (%s BETWEEN now() AND now(6) + INTERVAL 1 SECOND) IS TRUE)"
+                                        .formatted(unchanged(List.of(name)), Server.of("NEW", name))),
+                        Witness.storedColumns(table).stream()
+                                .filter(name -> !times.contains(name))
+                                .map(name -> unchanged(List.of(name))))
+                .flatMap(conditions -> conditions)
+                .collect(joining(" AND "));
+    }
+
+    private String unchanged(List<String> columns) {
+        return "(" + CaptureObjects.same(table, columns, "OLD", "NEW") + ")";
+    }
+}
