@@ -17,10 +17,12 @@ import io.rowcast.store.scratch.Scratch;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -50,6 +52,7 @@ final class CascadeGuard implements AutoCloseable {
     private final LongMap open;
 
     private final CascadedKeys moved;
+    private final Set<Destination> reachedTables = new HashSet<>();
 
     /** How often each table has been emptied, which accounts for all its rows. */
     private final Map<Destination, Long> eras = new HashMap<>();
@@ -67,14 +70,14 @@ final class CascadeGuard implements AutoCloseable {
     /** Call it just before these writes, which have one shape, are run. It gives those to run in their place. */
     List<Write> before(List<Write> writes) {
         Write first = writes.get(0);
-        List<Write> toRun = first instanceof Write.Update && Topology.followsCascades(first.destination())
+        List<Write> toRun = first instanceof Write.Update && reachedTables.contains(first.destination())
                 ? writes.stream().map(moved::inPlace).toList()
                 : writes;
         if ((first instanceof Write.Delete || first instanceof Write.Update)
                 && topology.of(first.destination()).cascades()) {
             descend(next -> findChildren(toRun, next));
         }
-        if (!open.isEmpty() && Topology.followsCascades(first.destination())) {
+        if (reachedTables.contains(first.destination())) {
             for (Write write : writes) {
                 for (Row row : write.rows()) {
                     mark(write.destination(), row, 0);
@@ -83,6 +86,10 @@ final class CascadeGuard implements AutoCloseable {
             }
         }
         return toRun;
+    }
+
+    void postponed(Destination destination) {
+        moved.notePostponed(destination);
     }
 
     /** Call it when a savepoint is released or rolled back to. */
@@ -235,8 +242,7 @@ final class CascadeGuard implements AutoCloseable {
     /** The key's table, if the stream writes its references, and one row there for each of the source's. */
     private Optional<Destination> childOf(ForeignKey key) {
         return topology.named(key.child())
-                .filter(child -> Topology.followsCascades(child)
-                        && child.positions(key.columns()).isPresent()
+                .filter(child -> child.positions(key.columns()).isPresent()
                         && child.traits().hasPlainWrites());
     }
 
@@ -265,6 +271,7 @@ final class CascadeGuard implements AutoCloseable {
                 }
                 if (effectOn(child, row) < effect) {
                     mark(child, row, effect);
+                    reachedTables.add(child);
                     Write write = effect == DELETED
                             ? new Write.Delete(child, row)
                             : new Write.Update(child, row, after == null ? Writes.with(row, cleared, null) : after);

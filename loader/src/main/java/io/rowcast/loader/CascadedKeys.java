@@ -7,7 +7,9 @@ import io.rowcast.store.scratch.LongArray;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -38,6 +40,7 @@ final class CascadedKeys implements AutoCloseable {
 
     private long missedCount;
     private final BitSet undone = new BitSet();
+    private final Set<Destination> outOfStep = new HashSet<>();
     private int attempt = 1;
 
     CascadedKeys(Topology topology, Scratch scratch) {
@@ -60,6 +63,11 @@ final class CascadedKeys implements AutoCloseable {
         }
     }
 
+    /** Once a write to the table has had to wait, a cascade may have moved its row on, and so nothing is known of it. */
+    void notePostponed(Destination destination) {
+        outOfStep.add(destination);
+    }
+
     void endAttempt(boolean kept) {
         undone.set(attempt++, !kept);
     }
@@ -70,6 +78,7 @@ final class CascadedKeys implements AutoCloseable {
      */
     Write inPlace(Write write) {
         if (facts.isEmpty()
+                || outOfStep.contains(write.destination())
                 || !(write instanceof Write.Update update)
                 || !write.destination().isKeyed()) {
             return write;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Destination;
 import io.rowcast.core.Fields;
+import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
 import java.nio.ByteBuffer;
@@ -114,9 +115,12 @@ final class Fold {
     private static boolean needsItsOrder(Destination destination, Topology.Node node, List<Write> writes) {
         if (!destination.isKeyed() && Topology.followsCascades(destination)) {
             // A row that the target's cascade has taken is looked for by its values, which a later row may have too.
-            return writes.stream()
-                    .anyMatch(write -> write instanceof Write.Update
-                            || write.getClass() != writes.get(0).getClass());
+            boolean rewrites = destination.table().foreignKeys().stream()
+                    .anyMatch(key -> key.onUpdate().changesChildren()
+                            || (key.onDelete().changesChildren() && key.onDelete() != ForeignKey.Action.CASCADE));
+            return (rewrites && writes.stream().anyMatch(Write.Update.class::isInstance))
+                    || (writes.stream().anyMatch(Write.Delete.class::isInstance)
+                            && !writes.stream().allMatch(Write.Delete.class::isInstance));
         }
         // Amounts add up in any order, and events have none.
         return !Sums.isAdditive(destination)

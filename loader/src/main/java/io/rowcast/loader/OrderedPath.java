@@ -1,7 +1,6 @@
 package io.rowcast.loader;
 
 import io.rowcast.core.Destination;
-import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
 import io.rowcast.database.RefusedException;
@@ -12,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Applies writes in their order, joining neighbours of one shape into a statement.
@@ -63,6 +61,7 @@ final class OrderedPath {
     private List<List<Write>> runs(List<Write> writes) {
         List<List<Write>> runs = new ArrayList<>();
         Set<Row> touched = new HashSet<>();
+        Set<Row> givenUp = new HashSet<>();
         Writes.Shape shape = null;
         for (Write write : writes) {
             Destination destination = write.destination();
@@ -70,9 +69,12 @@ final class OrderedPath {
             List<Row> identities = write instanceof Write.Insert
                     ? List.of()
                     : write.rows().stream().map(destination::identityOf).toList();
-            if (!next.equals(shape) || identities.stream().anyMatch(touched::contains)) {
+            if (!next.equals(shape)
+                    || identities.stream().anyMatch(touched::contains)
+                    || (!givenUp.isEmpty() && refersToAny(write, givenUp))) {
                 runs.add(new ArrayList<>());
                 touched = new HashSet<>();
+                givenUp = new HashSet<>();
                 shape = next;
             }
             runs.get(runs.size() - 1).add(write);
@@ -82,23 +84,26 @@ final class OrderedPath {
                             ? identities
                             : identities.subList(1, identities.size()));
             Topology.Node node = topology.of(destination);
-            if (write instanceof Write.Update
-                    && node.inCycle()
-                    && Writes.changesAny(write, returning(destination, node))) {
-                shape = null;
+            if (write instanceof Write.Update && node.inCycle()) {
+                if (Writes.changesAny(write, node.cascadingColumns(destination))) {
+                    shape = null;
+                } else if (!identities.get(0).equals(identities.get(1))) {
+                    givenUp.add(identities.get(0));
+                }
             }
         }
         return runs;
     }
 
-    /** Only a deferred reference can name a key that has just gone, unless a row takes that key, which cuts the run too. */
-    private static List<int[]> returning(Destination destination, Topology.Node node) {
-        boolean deferred = node.references().stream()
-                .anyMatch(key -> key.onUpdate().changesChildren() && key.timing() != ForeignKey.Timing.IMMEDIATE);
-        return Stream.concat(
-                        node.cascadingColumns(destination).stream(),
-                        deferred ? Stream.of(destination.identity()) : Stream.<int[]>empty())
-                .toList();
+    /** A deferred reference may name a key that has just gone, and the cascade would take it along. */
+    private static boolean refersToAny(Write write, Set<Row> keys) {
+        Destination destination = write.destination();
+        return write instanceof Write.Update update
+                && destination.table().foreignKeys().stream()
+                        .filter(key -> key.parent().equals(destination.name())
+                                && key.onUpdate().changesChildren())
+                        .flatMap(key -> destination.positions(key.columns()).stream())
+                        .anyMatch(positions -> keys.contains(update.after().project(positions)));
     }
 
     private void applyRun(List<Write> candidates) {
@@ -109,6 +114,7 @@ final class OrderedPath {
             }
             if (postponed.blocks(write)) {
                 postponed.add(write);
+                statements.notePostponed(write);
             } else {
                 run.add(write);
             }
@@ -132,12 +138,14 @@ final class OrderedPath {
             } else {
                 refusalsInARow++;
                 postponed.add(first, cause);
+                statements.notePostponed(first);
             }
         } else if (!thorough
                 && refusalsInARow >= MOST_REFUSALS_IN_A_ROW
                 && cause.rule() != RefusedException.Rule.OTHER
                 && !topology.of(first.destination()).inCycle()) {
             run.forEach(postponed::add);
+            statements.notePostponed(first);
         } else {
             applyRun(run.subList(0, run.size() / 2));
             applyRun(run.subList(run.size() / 2, run.size()));

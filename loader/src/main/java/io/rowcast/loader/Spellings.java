@@ -25,7 +25,8 @@ final class Spellings {
     static boolean mayVary(Destination destination, boolean collated) {
         return IntStream.of(destination.identity())
                 .mapToObj(position -> destination.columns().get(position).type())
-                .anyMatch(type -> (type instanceof TextType || type instanceof DynamicType) ? collated : !isExact(type));
+                .anyMatch(
+                        type -> (type instanceof TextType || type instanceof DynamicType) ? collated : !isExact(type));
     }
 
     private static boolean isExact(ColumnType type) {

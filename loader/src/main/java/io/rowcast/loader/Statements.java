@@ -95,6 +95,13 @@ final class Statements {
         }
     }
 
+    /** Call it for a write that is to run out of its turn. */
+    void notePostponed(Write write) {
+        if (guard != null) {
+            guard.postponed(write.destination());
+        }
+    }
+
     private List<Write> announce(List<Write> writes) {
         return guard == null ? writes : guard.before(writes);
     }

@@ -89,16 +89,34 @@ public final class InitialLoad {
                 .toList();
         Map<TableName, List<String>> keys = new HashMap<>();
         wanted.keySet().forEach(each -> keys.put(each.name(), each.table().key()));
-        Map<Destination, Long> extra = pass(load, wanted, removals, saving);
-        wanted.keySet().removeIf(each -> each.traits().filling() == Traits.Filling.ACCUMULATED);
+        Map<Destination, Long> extra = new LinkedHashMap<>(pass(load, wanted, removals, saving));
         // The target's cascade may have undone rows that were equal. Each pass puts right one more generation.
-        for (int left = cascading.size();
-                left > 0 && cascading.stream().anyMatch(key -> mayHaveCascaded(key, keys));
-                left--) {
+        for (int left = cascading.size(); left > 0; left--) {
+            Set<TableName> reached = reachedBy(cascading, keys);
+            Map<Destination, BatchTarget.Writes> again = new LinkedHashMap<>(wanted);
+            again.keySet()
+                    .removeIf(each ->
+                            !reached.contains(each.name()) || each.traits().filling() == Traits.Filling.ACCUMULATED);
+            if (again.isEmpty()) {
+                break;
+            }
             load.settle();
-            extra = pass(load, wanted, removals, saving);
+            extra.keySet().removeAll(again.keySet());
+            extra.putAll(pass(load, again, removals, saving));
         }
         return extra;
+    }
+
+    /** The tables that the last pass may have set off a cascade into. */
+    private Set<TableName> reachedBy(List<ForeignKey> cascading, Map<TableName, List<String>> keys) {
+        Set<TableName> reached = new HashSet<>();
+        for (boolean more = true; more; ) {
+            more = reached.addAll(cascading.stream()
+                    .filter(key -> mayHaveCascaded(key, keys) || reached.contains(key.parent()))
+                    .map(ForeignKey::child)
+                    .toList());
+        }
+        return reached;
     }
 
     /** A load changes no key. It removes one while children may still wait to leave it, or under another spelling. */

@@ -35,7 +35,7 @@ final class Stayers implements AutoCloseable {
     void find(TargetLink target) {
         for (TableRun child : runs) {
             for (ForeignKey key : child.pairing().destination().table().foreignKeys()) {
-                if (key.onUpdate().changesChildren() && child.sawEveryRow() && isBesideIdentity(key, child)) {
+                if (key.onUpdate().changesChildren() && child.sawEveryRow() && isComparedBesideIdentity(key, child)) {
                     runs.stream()
                             .filter(parent ->
                                     parent.pairing().destination().name().equals(key.parent())
@@ -48,10 +48,13 @@ final class Stayers implements AutoCloseable {
         }
     }
 
-    private static boolean isBesideIdentity(ForeignKey key, TableRun child) {
+    private static boolean isComparedBesideIdentity(ForeignKey key, TableRun child) {
         Destination destination = child.pairing().destination();
         return destination.isKeyed()
-                && destination.positions(key.columns()).isPresent()
+                && IntStream.of(child.pairing().compared())
+                                .filter(at -> isAmong(key.columns(), child, at))
+                                .count()
+                        == key.columns().size()
                 && IntStream.of(destination.identity()).noneMatch(at -> isAmong(key.columns(), child, at));
     }
 
@@ -84,6 +87,7 @@ final class Stayers implements AutoCloseable {
             }
         });
         int run = runs.indexOf(child);
+        Row share = destination.withinShare(null);
         try (RowCounts leaving = new RowCounts(scratch);
                 Snapshot now = target.openSnapshot(List.of(table))) {
             child.differences().forEach(difference -> {
@@ -95,7 +99,9 @@ final class Stayers implements AutoCloseable {
                 try (RowReader.Scan scan =
                         now.scan(table, destination.columns(), new Snapshot.Among(referring, List.copyOf(values)))) {
                     for (Row row = scan.next(); row != null; row = scan.next()) {
-                        if (leaving.get(destination.identityOf(row)) == 0) {
+                        if (share.over(row).equals(row)
+                                && child.pairing().owns(row)
+                                && leaving.get(destination.identityOf(row)) == 0) {
                             Row reference = destination.keep(row, at -> isAmong(key.columns(), child, at));
                             found.append(run, List.of(destination.identityAlone(row), reference));
                         }

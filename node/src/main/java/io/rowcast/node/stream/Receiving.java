@@ -286,9 +286,14 @@ final class Receiving implements Course {
             }
             lane.forgoCut();
             long before = stream.source().journal().head();
-            return lane.prospect().hasChanges()
-                    && takeIn().isEmpty()
-                    && stream.source().journal().head() > before;
+            lane.setDetached(true);
+            try {
+                return lane.prospect().hasChanges()
+                        && takeIn().isEmpty()
+                        && stream.source().journal().head() > before;
+            } finally {
+                lane.setDetached(false);
+            }
         }
     }
 

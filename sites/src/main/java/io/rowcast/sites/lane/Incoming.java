@@ -19,6 +19,7 @@ public final class Incoming implements Half {
     private final Lane lane;
     private final boolean trusted;
     private final boolean loads;
+    private volatile boolean detached;
     private final Note<Offer> offers;
     private final Note<Catalog> catalogs;
     private final Note<Want> wants;
@@ -132,8 +133,14 @@ public final class Incoming implements Half {
                 : Optional.of(taken.place()).filter(place -> taken.history().equals(offer.history()));
     }
 
-    boolean loads() {
-        return loads;
+    /** Whether the changes of a table that is not yet followed are needed, since no load will make up for them. */
+    boolean needsEveryChange() {
+        return !loads && !detached;
+    }
+
+    /** A detached stream follows no new table, and its resync compares them all. */
+    public void setDetached(boolean now) {
+        detached = now;
     }
 
     /** The bundles that have arrived and come next, as far as an awaited cut. */

@@ -53,9 +53,8 @@ final class LaneDrain implements ChangeLog.Drain {
                 ? null
                 : incoming.cut(offer, from, toScan.stream().map(Table::name).toList());
         long bytes = 0;
-        // With no load to make up for them, a new table's changes must wait until it is followed.
         boolean waits = cut == null
-                && !incoming.loads()
+                && incoming.needsEveryChange()
                 && !followed.stream()
                         .map(each -> each.table().name())
                         .collect(Collectors.toSet())

@@ -109,6 +109,17 @@ public interface ReferenceCases extends Harness {
     }
 
     @Test
+    default void aChildFollowsAParentThatMovesTwiceAndIsReplaced() {
+        onBoth(
+                "CREATE TABLE p (id integer PRIMARY KEY)",
+                "CREATE TABLE c (up integer, n integer, PRIMARY KEY (up, n), FOREIGN KEY (up) REFERENCES p (id) ON UPDATE CASCADE)");
+        load("INSERT INTO p VALUES (1)", "INSERT INTO c VALUES (1, 1)");
+        source().execute("UPDATE p SET id = 2", "UPDATE p SET id = 3", "INSERT INTO p VALUES (2)");
+
+        assertArrives("c", "3|1");
+    }
+
+    @Test
     default void loadPutsBackGrandchildrenThatItsOwnDeleteTook() {
         onBoth(
                 "CREATE TABLE p (id integer PRIMARY KEY, code integer UNIQUE)",
