@@ -119,7 +119,7 @@ class MariaSourceTest extends Scenario {
 
         drain();
         target().assertHolds("(SELECT name, n FROM k WHERE changed > '2021-01-01') touched", "a|1", "c|1", "d|1");
-        target().assertHolds("(SELECT name FROM k WHERE changed = '2020-01-01') idle", "b");
+        target().assertHolds("(SELECT name FROM k WHERE changed < '2021-01-01') idle", "b");
     }
 
     @Test

@@ -61,7 +61,7 @@ final class CaptureObjects {
     }
 
     /** Deletes are captured first and inserts last, so that a row captured meanwhile is never left behind. */
-    List<String> triggers(List<Catalog.Trigger> present) {
+    List<String> triggers(List<Catalog.Trigger> present, List<String> selfUpdating) {
         List<String> triggers = new ArrayList<>();
         cascades.steps().forEach((root, steps) -> {
             CascadeNotes notes = new CascadeNotes(root, steps, table, capture, name(triggers.size()));
@@ -71,9 +71,13 @@ final class CaptureObjects {
         String before = Image.of(table.columns(), "OLD");
         String after = Image.of(table.columns(), "NEW");
         String delete = record(capture, 'D', before, "NULL", "NULL") + ";";
-        IdleUpdates idle = new IdleUpdates(table, capture);
+        IdleUpdates idle = new IdleUpdates(table, capture, selfUpdating);
         String update = "%sIF NOT (%s%s) THEN\n    %s;\nEND IF;"
-                .formatted(idle.look(), updateFailed(), idle.orIsIdle(), record(capture, 'U', before, after, "NULL"));
+                .formatted(
+                        idle.look(updateFailed()),
+                        updateFailed(),
+                        idle.orIsIdle(),
+                        record(capture, 'U', before, after, "NULL"));
         String insert = record(capture, 'I', "NULL", after, "NULL") + ";";
         triggers.add(trigger(triggers.size(), "AFTER DELETE", table, delete, present));
         triggers.add(trigger(triggers.size(), "AFTER UPDATE", table, update, present));

@@ -168,6 +168,16 @@ final class Catalog {
                 FROM information_schema.columns WHERE table_schema = database() %s ORDER BY ordinal_position""", this::column);
     }
 
+    /** The columns that have ON UPDATE CURRENT_TIMESTAMP. */
+    List<String> selfUpdating(TableName table) throws SQLException {
+        return byTable(table, """
+                SELECT table_name, column_name FROM information_schema.columns
+                WHERE table_schema = database() %s AND instr(lower(extra), 'on update') > 0
+                ORDER BY ordinal_position""", row -> row.getString(2)).values().stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
     private record IndexPart(String index, boolean unique, String column, String method, boolean prefix) {
         /** The server names an index after its column, which elsewhere would take a name that a table may need. */
         String nameIn(TableName table) {

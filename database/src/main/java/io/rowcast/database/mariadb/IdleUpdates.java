@@ -3,7 +3,8 @@ package io.rowcast.database.mariadb;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Table;
-import io.rowcast.core.type.TemporalType;
+import io.rowcast.core.type.IntegerType;
+import io.rowcast.core.type.TextType;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -14,32 +15,35 @@ import java.util.stream.Stream;
  * statement had set it. Only looking for the new row tells the two apart, and that may scan the table. But a statement sets a
  * column for all its rows or for none, so the session remembers the answer until the next.
  */
-record IdleUpdates(Table table, long capture) {
+record IdleUpdates(Table table, long capture, List<String> selfUpdating) {
     private List<String> times() {
-        return Witness.storedColumns(table).stream()
-                .filter(name -> table.key().isEmpty()
-                        && table.column(name).type() instanceof TemporalType type
-                        && (type.kind() == TemporalType.Kind.TIMESTAMP || type.kind() == TemporalType.Kind.INSTANT))
-                .toList();
+        return table.key().isEmpty()
+                ? Witness.storedColumns(table).stream()
+                        .filter(selfUpdating::contains)
+                        .toList()
+                : List.of();
     }
 
-    /** The statement that comes first, if any is needed. */
-    String look() {
+    /** The statement that comes first, if any is needed. A row that {@code failed} says nothing of the others. */
+    String look(String failed) {
         if (times().isEmpty()) {
             return "";
         }
         String asked =
                 times().stream().map(name -> unchanged(List.of(name))).collect(joining(", ", "concat(now(6), ", ")"));
-        List<String> indexed = table.indexes().stream()
-                .flatMap(index -> index.columns().stream())
-                .distinct()
+        // Whatever index or partition the statement went by may serve here too.
+        List<String> indexed = Witness.storedColumns(table).stream()
+                .filter(name -> table.column(name).type() instanceof TextType
+                        || table.column(name).type() instanceof IntegerType
+                        || table.indexes().stream()
+                                .anyMatch(index -> index.columns().contains(name)))
                 .toList();
         return """
                 IF %1$s AND NOT (@rowcast_asked_%2$s <=> CAST(%3$s AS BINARY)) THEN
                     SET @rowcast_idle_%2$s = NOT EXISTS (SELECT 1 FROM %4$s t WHERE %5$s%6$s), @rowcast_asked_%2$s = CAST(%3$s AS BINARY);
                 END IF;
                 """.formatted(
-                        onlyTimesBecomeNow(),
+                        onlyTimesBecomeNow() + " AND NOT (" + failed + ")",
                         capture,
                         asked,
                         Server.sql(table.name()),

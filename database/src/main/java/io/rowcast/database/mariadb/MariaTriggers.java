@@ -48,8 +48,10 @@ record MariaTriggers(Server server) implements TriggerMethod {
             statements.addAll(CaptureObjects.install("EPOCH"));
         }
         List<Catalog.Trigger> present = server.call(connection -> new Catalog(server, connection).triggers());
-        tables.forEach(
-                table -> statements.addAll(new CaptureObjects(table, new Cascades(table, all), 1).triggers(present)));
+        tables.forEach(table -> statements.addAll(new CaptureObjects(table, new Cascades(table, all), 1)
+                .triggers(
+                        present,
+                        server.call(connection -> new Catalog(server, connection).selfUpdating(table.name())))));
         return statements;
     }
 

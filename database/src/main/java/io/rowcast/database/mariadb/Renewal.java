@@ -37,9 +37,13 @@ final class Renewal {
         List<Catalog.Trigger> present = catalog.triggers(standing.triggered());
         drop(present.stream().filter(spare).toList());
         long capture = RANDOM.nextLong(1, 1L << 52);
-        server.define(
-                Stream.concat(Stream.of(CaptureObjects.MODE), standing.objects(capture).triggers(present).stream())
-                        .toList());
+        server.define(Stream.concat(
+                        Stream.of(CaptureObjects.MODE),
+                        standing
+                                .objects(capture)
+                                .triggers(present, catalog.selfUpdating(standing.tableName()))
+                                .stream())
+                .toList());
         PreparedWrites.requireNone(server, standing.tableName());
         return standing.mark(capture, catalog.triggers(standing.triggered()));
     }

@@ -1,6 +1,7 @@
 package io.rowcast.database.postgresql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Row;
@@ -29,6 +30,7 @@ final class ChangeReader {
     private final Set<TableName> misfits = new HashSet<>();
     private final RowText text = new RowText();
     private boolean anyPartitioned;
+    private Set<TableName> sharingKeys = Set.of();
 
     /** The delete that may turn out to be the first half of a move between partitions. */
     private ChangeLog.@Nullable Recorded heldDelete;
@@ -47,7 +49,6 @@ final class ChangeReader {
         private final int formerWidth;
         private final boolean inPartition;
         private final boolean deferrable;
-        private final boolean sharesKeys;
         /** The field of each column, or null if they are in the table's own order. */
         private final int @Nullable [] order;
 
@@ -56,7 +57,6 @@ final class ChangeReader {
             this.table = table;
             this.inPartition = part.partition();
             this.deferrable = part.deferrable();
-            this.sharesKeys = deferrable && part.looseKey() && !table.key().isEmpty();
             List<String> names = table.columnNames();
             this.order = part.columns().equals(names)
                     ? null
@@ -76,6 +76,23 @@ final class ChangeReader {
      * @return whether the condition matched any row, included or not
      */
     boolean read(Connection connection, String changeTable, String condition, Consumer<ChangeLog.Recorded> receiver)
+            throws SQLException {
+        String deferrable = layouts.entrySet().stream()
+                .filter(each -> each.getValue().deferrable
+                        && !each.getValue().table.key().isEmpty())
+                .map(each -> each.getKey().toString())
+                .collect(joining(", "));
+        if (!deferrable.isEmpty()) {
+            SharedKeys shared = new SharedKeys();
+            sharingKeys = Set.of();
+            copy(connection, changeTable, "(%s) AND relid IN (%s)".formatted(condition, deferrable), shared);
+            sharingKeys = shared.tables();
+        }
+        return copy(connection, changeTable, condition, receiver);
+    }
+
+    private boolean copy(
+            Connection connection, String changeTable, String condition, Consumer<ChangeLog.Recorded> receiver)
             throws SQLException {
         // Spotting a move needs each transaction's rows side by side. One that waited for another ends after it.
         String order = anyPartitioned ? "max(id) OVER (PARTITION BY xid), id" : "id";
@@ -140,9 +157,13 @@ final class ChangeReader {
             };
             if (!misfits.contains(layout.table.name())) {
                 send(
-                        // Two rows may share a deferred key until a commit, so all its changes are chained together,
+                        // Once two rows have shared a key, all the table's changes are chained together,
                         // apart from those on either side of a new column.
-                        new ChangeLog.Recorded(change, layout.sharesKeys ? text.fieldCount() : statement, rank, millis),
+                        new ChangeLog.Recorded(
+                                change,
+                                sharingKeys.contains(layout.table.name()) ? text.fieldCount() : statement,
+                                rank,
+                                millis),
                         statement,
                         relation,
                         layout.inPartition,

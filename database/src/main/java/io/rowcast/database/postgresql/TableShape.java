@@ -40,7 +40,6 @@ record TableShape(List<Part> parts) {
             SELECT root, id, nspname, relname, relkind = 'p' AS partitioned, relispartition, relfilenode, names,
                    concat(relnatts, relpersistence, types) AS layout, versions,
                    EXISTS (SELECT FROM pg_index WHERE indrelid = id AND NOT indimmediate) AS deferrable,
-                   NOT EXISTS (SELECT FROM pg_index WHERE indrelid = id AND indisprimary AND indimmediate) AS loose_key,
                    %s,
                    ARRAY(WITH RECURSIVE used (type) AS (
                              SELECT unnest(own_types)
@@ -73,7 +72,6 @@ record TableShape(List<Part> parts) {
      * @param versions changes when a column is altered in any way, also by SET DEFAULT. A column with a default is
      *     known by that default, which ALTER TYPE makes anew, since any rewrite touches a column that was added with one
      * @param deferrable whether two rows may share a unique key for a while
-     * @param looseKey whether no primary key is there to be checked at once
      * @param watch changes when a trigger is dropped or disabled, or the table unpublished, for however short a time
      * @param typeParts the enum labels and composite layouts within the table's types; empty for its partitions
      */
@@ -88,7 +86,6 @@ record TableShape(List<Part> parts) {
             String layout,
             String versions,
             boolean deferrable,
-            boolean looseKey,
             String watch,
             String truncateTrigger,
             List<String> typeParts) {
@@ -185,7 +182,6 @@ record TableShape(List<Part> parts) {
                 row.getString("layout"),
                 row.getString("versions"),
                 row.getBoolean("deferrable"),
-                row.getBoolean("loose_key"),
                 row.getString("watch"),
                 row.getString("truncate_trigger"),
                 Server.strings(row, "type_parts"));
