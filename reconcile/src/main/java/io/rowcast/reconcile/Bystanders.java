@@ -115,10 +115,7 @@ final class Bystanders implements AutoCloseable {
         if (target != null
                 && (source == null
                         ? pairing.outline().absence() == Outline.Absence.DELETED
-                        : child.unfit() == null
-                                && pairing.differing(source, target).stream()
-                                        .anyMatch(at -> key.columns()
-                                                .contains(pairing.read().get(at).name())))) {
+                        : pairing.differsIn(key.columns(), child))) {
             leaving.add(pairing.destination().identityOf(target), 1);
         }
     }

@@ -210,6 +210,17 @@ public final class Pairing {
                 : Optional.empty();
     }
 
+    /** Whether both ends have the row, and it differs in one of these columns. */
+    boolean differsIn(List<String> columns, Difference difference) {
+        Row source = difference.source();
+        Row target = difference.target();
+        return source != null
+                && target != null
+                && difference.unfit() == null
+                && differing(source, target).stream()
+                        .anyMatch(at -> columns.contains(read.get(at).name()));
+    }
+
     /** The compared fields in which two rows differ. */
     BitSet differing(Row source, Row target) {
         Fields one = respelled(source).fields();

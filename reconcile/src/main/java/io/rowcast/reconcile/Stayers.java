@@ -62,15 +62,6 @@ final class Stayers implements AutoCloseable {
         return columns.contains(run.pairing().read().get(position).name());
     }
 
-    private static boolean differsIn(List<String> columns, TableRun run, Difference difference) {
-        Row source = difference.source();
-        Row target = difference.target();
-        return source != null
-                && target != null
-                && difference.unfit() == null
-                && run.pairing().differing(source, target).stream().anyMatch(at -> isAmong(columns, run, at));
-    }
-
     private void find(ForeignKey key, TableRun parent, TableRun child, TargetLink target) {
         Destination destination = child.pairing().destination();
         Table table = destination.table();
@@ -79,7 +70,7 @@ final class Stayers implements AutoCloseable {
                 .map(parent.pairing().destination().table()::column)
                 .toList();
         Comparison.Rows abandoned = receiver -> parent.differences().forEach(difference -> {
-            if (difference.target() != null && differsIn(key.parentColumns(), parent, difference)) {
+            if (difference.target() != null && parent.pairing().differsIn(key.parentColumns(), difference)) {
                 parent.pairing()
                         .valuesOf(key.parentColumns(), difference.target())
                         .flatMap(values -> Handle.convert(values, referred, referring))
@@ -91,7 +82,7 @@ final class Stayers implements AutoCloseable {
         try (RowCounts leaving = new RowCounts(scratch);
                 Snapshot now = target.openSnapshot(List.of(table))) {
             child.differences().forEach(difference -> {
-                if (difference.source() == null || differsIn(key.columns(), child, difference)) {
+                if (difference.source() == null || child.pairing().differsIn(key.columns(), difference)) {
                     leaving.add(destination.identityOf(difference.row()), 1);
                 }
             });
