@@ -28,6 +28,17 @@ public final class Names {
                         .findFirst();
     }
 
+    /** Lowers A to Z and no other letter, as SQLite does to compare names, and texts under NOCASE. */
+    public static String smallAscii(String text) {
+        char[] letters = text.toCharArray();
+        for (int at = 0; at < letters.length; at++) {
+            if (letters[at] >= 'A' && letters[at] <= 'Z') {
+                letters[at] = Character.toLowerCase(letters[at]);
+            }
+        }
+        return new String(letters);
+    }
+
     /** The candidate that the fewest edits turn {@code name} into. */
     public static Optional<String> nearest(String name, Collection<String> candidates) {
         String typed = name.toLowerCase(Locale.ROOT);

@@ -78,6 +78,12 @@ public class RowcastException extends RuntimeException {
         }
     }
 
+    /** What a library's failure comes down to, under all its wrappings. */
+    public static Throwable rootOf(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause == null ? failure : rootOf(cause);
+    }
+
     public Kind kind() {
         return kind;
     }

@@ -40,14 +40,13 @@ final class KafkaErrors {
 
     /** The clients wrap a failure in several others, so the first cause of a known kind decides. */
     RowcastException sort(Throwable failure) {
-        Throwable deepest = failure;
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             RowcastException sorted = known(cause);
             if (sorted != null) {
                 return sorted;
             }
-            deepest = cause;
         }
+        Throwable deepest = RowcastException.rootOf(failure);
         return String.valueOf(deepest.getMessage()).contains("transaction.max.timeout.ms")
                 ? of(
                         RowcastException.Kind.SETUP,
@@ -59,10 +58,7 @@ final class KafkaErrors {
 
     /** Of a client that could not be made. */
     RowcastException unusable(KafkaException failure) {
-        Throwable cause = failure;
-        while (cause.getCause() != null) {
-            cause = cause.getCause();
-        }
+        Throwable cause = RowcastException.rootOf(failure);
         String words = String.valueOf(cause.getMessage());
         if (cause instanceof UnknownHostException
                 || (cause instanceof ConfigException && words.contains("resolvable"))) {

@@ -1,6 +1,7 @@
 package io.rowcast.router;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.Names;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Queries;
 import io.rowcast.core.role.TextEquality;
@@ -25,7 +26,7 @@ record Likeness(String name, TextEquality folding) {
         return source.equality(table, parent)
                 .map(equality -> new Likeness(declared.replaceFirst(".* collate ", "") + equality.version(), equality))
                 .orElseGet(() -> declared.endsWith(" collate nocase")
-                        ? new Likeness("caseless", Likeness::withSmallAscii)
+                        ? new Likeness("caseless", Names::smallAscii)
                         : PADDED.matcher(declared).matches() ? new Likeness("padded", Likeness::unpadded) : EXACT);
     }
 
@@ -35,15 +36,5 @@ record Likeness(String name, TextEquality folding) {
             length--;
         }
         return text.substring(0, length);
-    }
-
-    private static String withSmallAscii(String text) {
-        char[] letters = text.toCharArray();
-        for (int at = 0; at < letters.length; at++) {
-            if (letters[at] >= 'A' && letters[at] <= 'Z') {
-                letters[at] = Character.toLowerCase(letters[at]);
-            }
-        }
-        return new String(letters);
     }
 }

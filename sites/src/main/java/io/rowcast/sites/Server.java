@@ -44,10 +44,7 @@ final class Server implements AutoCloseable {
         try {
             javalin.start();
         } catch (RuntimeException failure) {
-            Throwable cause = failure;
-            while (cause.getCause() != null) {
-                cause = cause.getCause();
-            }
+            Throwable cause = RowcastException.rootOf(failure);
             throw RowcastException.setup(
                     "cannot listen at " + where + " ("
                             + Objects.requireNonNullElse(cause.getMessage(), "the host is unknown") + ")",

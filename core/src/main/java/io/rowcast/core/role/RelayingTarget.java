@@ -1,5 +1,8 @@
 package io.rowcast.core.role;
 
+import io.rowcast.core.RowcastException;
+import io.rowcast.core.StreamId;
+
 /**
  * A target that passes batches on to others and keeps no rows, so it cannot be compared. Each of its loads takes all the
  * stream's tables: first the changes that the cut has overtaken, and then the cut's rows.
@@ -10,4 +13,10 @@ public interface RelayingTarget extends BatchTarget {
 
     /** Comes between a load's changes and its rows. */
     void beginRows();
+
+    static RowcastException incomparable(StreamId stream) {
+        return RowcastException.setup(
+                "link " + stream.target() + " takes batches for workers, and has no rows to compare",
+                "compare with a worker's target by a pipe with `capture: none`; or run a whole `rowcast resync`, which publishes a cut that every worker reconciles with");
+    }
 }

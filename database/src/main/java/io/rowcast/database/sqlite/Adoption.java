@@ -3,6 +3,7 @@ package io.rowcast.database.sqlite;
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Index;
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.type.DynamicType;
@@ -32,7 +33,7 @@ final class Adoption {
     }
 
     List<Table> adopt(List<Table> tables) throws SQLException {
-        tables.forEach(table -> takenNames.add(Phrase.fold(table.name().name())));
+        tables.forEach(table -> takenNames.add(Names.smallAscii(table.name().name())));
         List<Table> adopted = new ArrayList<>();
         for (Table table : tables) {
             adopted.add(adopt(table));
@@ -95,7 +96,7 @@ final class Adoption {
             expression = Defaults.carriedOver(expression, column.type(), type.affinity());
         }
         String collation = TableLayout.collationOf(column);
-        if (dynamic && BUILT_IN_COLLATIONS.contains(Phrase.fold(collation))) {
+        if (dynamic && BUILT_IN_COLLATIONS.contains(Names.smallAscii(collation))) {
             declared = TableLayout.declared(declared, collation);
         }
         return new Column(column.name(), type, declared, column.nullable() && !inKey, origin, expression);
@@ -126,7 +127,7 @@ final class Adoption {
     private String freeName(String wanted) {
         String stem = SchemaEntries.isReserved(wanted) ? "index_" + wanted : wanted;
         String name = stem;
-        for (int number = 2; !takenNames.add(Phrase.fold(name)); number++) {
+        for (int number = 2; !takenNames.add(Names.smallAscii(name)); number++) {
             name = stem + "_" + number;
         }
         return name;

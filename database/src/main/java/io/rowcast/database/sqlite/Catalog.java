@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -40,7 +41,7 @@ final class Catalog {
         String sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'";
         for (String name : Sql.list(connection, sql, row -> row.getString(1))) {
             if (!SchemaEntries.isReserved(name)) {
-                spellings.put(Phrase.fold(name), name);
+                spellings.put(Names.smallAscii(name), name);
             }
         }
     }
@@ -54,7 +55,7 @@ final class Catalog {
     }
 
     Optional<TableLayout> layout(String spelling) throws SQLException {
-        String name = spellings.get(Phrase.fold(spelling));
+        String name = spellings.get(Names.smallAscii(spelling));
         if (name != null && !layouts.containsKey(name)) {
             layouts.put(name, TableLayout.read(connection, name, schema));
         }
@@ -69,12 +70,14 @@ final class Catalog {
     /** The foreign keys, of any table, that refer to these tables. */
     List<ForeignKey> referencesTo(Collection<TableName> parents) throws SQLException {
         Set<String> wanted =
-                parents.stream().map(name -> Phrase.fold(name.name())).collect(toSet());
+                parents.stream().map(name -> Names.smallAscii(name.name())).collect(toSet());
         List<ForeignKey> found = new ArrayList<>();
         for (String child : spellings.values()) {
-            if (references(child).stream().anyMatch(reference -> wanted.contains(Phrase.fold(reference.parent())))) {
+            if (references(child).stream()
+                    .anyMatch(reference -> wanted.contains(Names.smallAscii(reference.parent())))) {
                 foreignKeys(layout(child).orElseThrow()).stream()
-                        .filter(key -> wanted.contains(Phrase.fold(key.parent().name())))
+                        .filter(key ->
+                                wanted.contains(Names.smallAscii(key.parent().name())))
                         .forEach(found::add);
             }
         }

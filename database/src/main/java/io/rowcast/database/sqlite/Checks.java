@@ -99,14 +99,14 @@ final class Checks {
     private static Optional<String> obstacle(Table table, Set<String> taken) {
         if (SchemaEntries.isReserved(table.name().name())) {
             return Optional.of("names that begin with sqlite_ or rowcast_ are reserved");
-        } else if (!taken.add(Phrase.fold(table.name().name()))) {
+        } else if (!taken.add(Names.smallAscii(table.name().name()))) {
             return Optional.of("another table, view or index has that name, in some letter case");
         } else if (table.columns().isEmpty() || table.columns().size() > MOST_COLUMNS) {
             return Optional.of("it has " + table.columns().size() + " columns, and SQLite takes 1 to " + MOST_COLUMNS);
         }
         Set<String> columns = new HashSet<>();
         return table.columnNames().stream()
-                .filter(name -> !columns.add(Phrase.fold(name)))
+                .filter(name -> !columns.add(Names.smallAscii(name)))
                 .findFirst()
                 .map(name -> "column " + name + " differs from another only in letter case");
     }

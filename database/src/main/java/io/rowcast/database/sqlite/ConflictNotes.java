@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import io.rowcast.database.sqlite.IndexLayout.Term;
 import java.util.ArrayList;
@@ -57,10 +58,10 @@ final class ConflictNotes {
     private List<String> mentionedIn(String sql) {
         Set<String> words = Phrase.parse(sql)
                 .flattened()
-                .map(token -> Phrase.fold(token.name()))
+                .map(token -> Names.smallAscii(token.name()))
                 .collect(toSet());
         return table.columnNames().stream()
-                .filter(name -> words.contains(Phrase.fold(name)))
+                .filter(name -> words.contains(Names.smallAscii(name)))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Names;
 import io.rowcast.core.type.BinaryType;
 import io.rowcast.core.type.BooleanType;
 import io.rowcast.core.type.ColumnType;
@@ -19,8 +20,10 @@ final class Declarations {
     private Declarations() {}
 
     static DynamicType type(String declared, boolean strict) {
-        String words =
-                Phrase.fold(declared).replaceAll("\\([^)]*\\)", " ").strip().replaceAll("\\s+", " ");
+        String words = Names.smallAscii(declared)
+                .replaceAll("\\([^)]*\\)", " ")
+                .strip()
+                .replaceAll("\\s+", " ");
         Affinity affinity = strict && words.equals("any") ? Affinity.NONE : affinity(words);
         return new DynamicType(affinity, suggested(words, affinity));
     }

@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Names;
 import io.rowcast.core.type.BinaryType;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.core.type.DynamicType;
@@ -26,7 +27,7 @@ final class Defaults {
             // Unquoted, a long decimal would pass through a double.
             return affinity == DynamicType.Affinity.TEXT ? "'" + number + "'" : number;
         }
-        return switch (Phrase.fold(expression).replaceFirst("\\(\\d?\\)$", "")) {
+        return switch (Names.smallAscii(expression).replaceFirst("\\(\\d?\\)$", "")) {
             case "true" -> "1";
             case "false" -> "0";
             case "now", "current_timestamp", "localtimestamp", "transaction_timestamp", "current_date" ->

@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Names;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog.Followed;
@@ -111,7 +112,7 @@ record Inspection(
         return now.size() >= before.size()
                 && now.size() <= CaptureTables.MOST_COLUMNS
                 && now.subList(0, before.size()).equals(before)
-                && now.stream().skip(before.size()).map(Phrase::fold).noneMatch(TableLayout.ROWID_NAMES::contains);
+                && now.stream().skip(before.size()).map(Names::smallAscii).noneMatch(TableLayout.ROWID_NAMES::contains);
     }
 
     /** The tables whose triggers should be made anew. */

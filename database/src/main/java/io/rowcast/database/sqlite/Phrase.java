@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -21,7 +22,7 @@ record Phrase(List<Token> tokens) {
     /** A word, literal or sign; or an opening bracket with what is {@code inside} it. */
     record Token(String text, boolean spaced, Phrase inside) {
         boolean is(String word) {
-            return text.length() == word.length() && fold(text).equals(fold(word));
+            return text.length() == word.length() && Names.smallAscii(text).equals(Names.smallAscii(word));
         }
 
         /** The token read as an identifier. */
@@ -51,17 +52,6 @@ record Phrase(List<Token> tokens) {
             spaced = gap;
         }
         return new Phrase(tokens);
-    }
-
-    /** SQLite ignores the case of ASCII letters in names, and of no others. */
-    static String fold(String name) {
-        char[] letters = name.toCharArray();
-        for (int i = 0; i < letters.length; i++) {
-            if (letters[i] >= 'A' && letters[i] <= 'Z') {
-                letters[i] = Character.toLowerCase(letters[i]);
-            }
-        }
-        return new String(letters);
     }
 
     int size() {

@@ -2,6 +2,7 @@ package io.rowcast.database.sqlite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,7 +25,7 @@ final class SchemaEntries {
         }
 
         boolean isOn(String tableName) {
-            return Phrase.fold(table).equals(Phrase.fold(tableName));
+            return Names.smallAscii(table).equals(Names.smallAscii(tableName));
         }
     }
 
@@ -35,7 +36,7 @@ final class SchemaEntries {
                 row -> new Entry(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
         entries.stream()
                 .filter(entry -> !entry.type().equals("trigger"))
-                .forEach(entry -> named.put(Phrase.fold(entry.name()), entry));
+                .forEach(entry -> named.put(Names.smallAscii(entry.name()), entry));
     }
 
     static boolean hasTable(Connection connection, String name) throws SQLException {
@@ -44,7 +45,8 @@ final class SchemaEntries {
     }
 
     static boolean isReserved(String name) {
-        return Phrase.fold(name).startsWith("sqlite_") || Phrase.fold(name).startsWith(OWN_PREFIX);
+        return Names.smallAscii(name).startsWith("sqlite_")
+                || Names.smallAscii(name).startsWith(OWN_PREFIX);
     }
 
     /** The folded names of the tables, indexes and views, which share one name space. */
@@ -53,18 +55,18 @@ final class SchemaEntries {
     }
 
     String sql(String name) {
-        return requireNonNull(named.get(Phrase.fold(name))).sql();
+        return requireNonNull(named.get(Names.smallAscii(name))).sql();
     }
 
     /** Whether a definition holds this word of small letters. False if there is none of that name. */
     boolean mentions(String name, String word) {
-        Entry entry = named.get(Phrase.fold(name));
-        return entry != null && Phrase.fold(entry.sql()).contains(word);
+        Entry entry = named.get(Names.smallAscii(name));
+        return entry != null && Names.smallAscii(entry.sql()).contains(word);
     }
 
     /** Whether the entry was created after the table, index or view of this name. False if there is none. */
     boolean follows(Entry entry, String name) {
-        Entry other = named.get(Phrase.fold(name));
+        Entry other = named.get(Names.smallAscii(name));
         return other != null && entries.indexOf(entry) > entries.indexOf(other);
     }
 

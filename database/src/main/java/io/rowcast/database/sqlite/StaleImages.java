@@ -2,6 +2,7 @@ package io.rowcast.database.sqlite;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Images;
+import io.rowcast.core.Names;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import java.util.HashSet;
@@ -34,7 +35,7 @@ final class StaleImages {
     static boolean mayArise(Table table, SchemaEntries schema) {
         return schema.triggers().stream()
                 .filter(trigger -> !trigger.isOwn() && trigger.isOn(table.name().name()))
-                .map(trigger -> Phrase.fold(trigger.sql()).split("\\bbegin\\b", 2)[0])
+                .map(trigger -> Names.smallAscii(trigger.sql()).split("\\bbegin\\b", 2)[0])
                 .anyMatch(head ->
                         OF_OLD_ROW.matcher(head).find() && !AFTER.matcher(head).find());
     }

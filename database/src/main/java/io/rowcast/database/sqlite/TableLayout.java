@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Index;
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -113,7 +114,7 @@ record TableLayout(
                 .map(Column::name);
         Stream<String> unhidden = ROWID_NAMES.stream()
                 .filter(name -> columns.stream()
-                        .noneMatch(column -> Phrase.fold(column.name()).equals(name)));
+                        .noneMatch(column -> Names.smallAscii(column.name()).equals(name)));
         return Stream.concat(alias, unhidden).findFirst().orElse(null);
     }
 
@@ -143,9 +144,9 @@ record TableLayout(
     }
 
     Optional<Column> column(String spelling) {
-        String folded = Phrase.fold(spelling);
+        String folded = Names.smallAscii(spelling);
         return columns.stream()
-                .filter(column -> Phrase.fold(column.name()).equals(folded))
+                .filter(column -> Names.smallAscii(column.name()).equals(folded))
                 .findFirst();
     }
 

@@ -3,6 +3,7 @@ package io.rowcast.database.sqlite;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import io.rowcast.database.sqlite.CaptureTables.Kind;
 import java.sql.Connection;
@@ -89,7 +90,7 @@ final class Triggers {
         return "CREATE TRIGGER %s%s %s ON %s%s BEGIN\n%s\nEND"
                 .formatted(
                         prefix(tableId),
-                        Phrase.fold(event).replace(' ', '_'),
+                        Names.smallAscii(event).replace(' ', '_'),
                         event,
                         Sql.quote(table.name()),
                         condition,

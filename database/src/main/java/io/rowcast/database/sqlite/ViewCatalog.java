@@ -1,6 +1,7 @@
 package io.rowcast.database.sqlite;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -48,7 +49,7 @@ record ViewCatalog(Connection connection) {
     /** Finds the name in any letter case. */
     Optional<Table> table(String spelling) throws SQLException {
         for (TableName name : names()) {
-            if (Phrase.fold(name.name()).equals(Phrase.fold(spelling))) {
+            if (Names.smallAscii(name.name()).equals(Names.smallAscii(spelling))) {
                 return Optional.of(Views.table(
                         name,
                         SqliteDatabase.ENGINE,

@@ -3,11 +3,10 @@ package io.rowcast.kafka.batch;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Problem;
-import io.rowcast.core.RowcastException;
-import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.BatchTarget;
+import io.rowcast.core.role.RelayingTarget;
 import io.rowcast.core.role.Snapshot;
 import io.rowcast.kafka.publish.Publication;
 import io.rowcast.kafka.publish.Publisher;
@@ -84,12 +83,6 @@ public record BatchFormat(Publication publication) implements TopicFormat {
 
     @Override
     public Snapshot openSnapshot(List<Destination> destinations) {
-        throw incomparable(publication.stream());
-    }
-
-    public static RowcastException incomparable(StreamId stream) {
-        return RowcastException.setup(
-                "link " + stream.target() + " takes batches for workers, and has no rows to compare",
-                "compare with a worker's target by a pipe with `capture: none`; or run a whole `rowcast resync`, which publishes a cut that every worker reconciles with");
+        throw RelayingTarget.incomparable(publication.stream());
     }
 }

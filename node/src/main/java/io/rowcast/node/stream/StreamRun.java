@@ -2,8 +2,8 @@ package io.rowcast.node.stream;
 
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
+import io.rowcast.core.role.RelayingTarget;
 import io.rowcast.database.LinkSession;
-import io.rowcast.kafka.batch.BatchFormat;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.reconcile.Finding;
@@ -148,7 +148,7 @@ public final class StreamRun {
     private void publishCut() throws InterruptedException {
         boolean scheduled = request.action() == Request.Action.REPAIR;
         if (!scheduled && !isWholeResync()) {
-            throw BatchFormat.incomparable(stream.id());
+            throw RelayingTarget.incomparable(stream.id());
         }
         basis = Report.Basis.REBASE;
         Rebase rebase = new Rebase(stream, ofSource, this);
