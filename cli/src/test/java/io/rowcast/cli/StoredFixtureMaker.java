@@ -1,20 +1,15 @@
 package io.rowcast.cli;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.testkit.Fixture;
 import io.rowcast.testkit.PostgresFixture;
-import io.rowcast.testkit.SqliteFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 
 /** Makes the fixture that {@link StoredFixtureTest} opens. Its name keeps it out of the suite; see docs/crashes.md. */
@@ -35,21 +30,18 @@ class StoredFixtureMaker extends StoredScenario {
 
     @Test
     void make() throws IOException {
-        String version = Objects.requireNonNull(System.getProperty("rowcast.stored"), "set -Drowcast.stored=VERSION");
-        assertThat(FIXTURES.resolve(version))
-                .as("a fixture is never made again")
-                .doesNotExist();
+        Path archive = StoredFolders.toMake(FOLDER);
         open(PIPES);
         load();
         repairAndPark();
         leaveBacklogs();
 
-        Path fixture = Files.createDirectories(FIXTURES.resolve(version));
-        Files.writeString(fixture.resolve(POSTGRESQL), dumpOfPostgres());
-        Files.writeString(fixture.resolve(MARIADB), dumpOfMaria());
+        Files.writeString(StoredFolders.toMake(POSTGRESQL), dumpOfPostgres());
+        Files.writeString(StoredFolders.toMake(MARIADB), dumpOfMaria());
         Files.writeString(folder.resolve(CONFIGURATION), PIPES);
         Files.delete(rowcast.configuration());
-        pack(fixture.resolve(FOLDER));
+        List.of(shop, mirror).forEach(Fixture::disconnect);
+        StoredFolders.pack(folder, List.of(rowcast.state()), archive);
     }
 
     private void load() throws IOException {
@@ -120,30 +112,5 @@ class StoredFixtureMaker extends StoredScenario {
     private Stream<String> insertsInto(String table) {
         return maria.rows(table).stream()
                 .map(row -> "INSERT INTO %s VALUES ('%s')".formatted(table, row.replace("|", "', '")));
-    }
-
-    private void pack(Path archive) throws IOException {
-        List.of(shop, mirror).forEach(Fixture::disconnect);
-        try (Fixture state = new SqliteFixture("state", rowcast.state().resolve("state.db"))) {
-            // An edit and a run note the configuration's path.
-            state.query("""
-                    SELECT format('UPDATE "%%w" SET "%%w" = replace("%%w", %%Q, ''.'') WHERE typeof("%%w") = ''text''',
-                                  t.name, c.name, c.name, '%s', c.name)
-                    FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'""".formatted(folder)).forEach(state::execute);
-            state.execute("VACUUM");
-        }
-        // It only holds space on the disk.
-        Files.delete(rowcast.state().resolve("reserve"));
-        try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(archive));
-                Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
-                byte[] bytes = Files.readAllBytes(file);
-                assertThat(new String(bytes, ISO_8859_1).contains(folder.toString()))
-                        .as("%s holds a path of this machine", file)
-                        .isFalse();
-                out.putNextEntry(new ZipEntry(folder.relativize(file).toString()));
-                out.write(bytes);
-            }
-        }
     }
 }

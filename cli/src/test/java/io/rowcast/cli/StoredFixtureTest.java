@@ -9,8 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -27,16 +25,10 @@ class StoredFixtureTest extends StoredScenario {
                 'truncateTrigger', (SELECT concat(oid, tgenabled, xmin) FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 34 = 34))
             FROM pg_class c WHERE relname = 'p'""";
 
-    static List<String> versions() throws IOException {
-        try (Stream<Path> fixtures = Files.list(FIXTURES)) {
-            return fixtures.map(fixture -> fixture.getFileName().toString()).toList();
-        }
-    }
-
     @ParameterizedTest
-    @MethodSource("versions")
-    void everyBacklogIsAppliedOnceAndAllThatWasKeptStillWorks(String version) throws IOException {
-        restore(FIXTURES.resolve(version));
+    @MethodSource("io.rowcast.cli.StoredFolders#versions")
+    void everyBacklogIsAppliedOnceAndAllThatWasKeptStillWorks(Path fixture) throws IOException {
+        restore(fixture);
         assertThat(rowcast.stateOf("main", "mirror")).isEqualTo("paused");
         assertThat(rowcast.command("config", "show", "pipe/main", "on_error").out())
                 .contains("park", "set");
@@ -78,13 +70,7 @@ class StoredFixtureTest extends StoredScenario {
     }
 
     private void restore(Path fixture) throws IOException {
-        try (ZipInputStream in = new ZipInputStream(Files.newInputStream(fixture.resolve(FOLDER)))) {
-            for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
-                Path file = folder.resolve(entry.getName());
-                Files.createDirectories(file.getParent());
-                Files.copy(in, file);
-            }
-        }
+        StoredFolders.unpack(fixture.resolve(FOLDER), folder);
         open(Files.readString(folder.resolve(CONFIGURATION)));
         Files.readAllLines(fixture.resolve(MARIADB)).forEach(maria::execute);
         postgres.execute(Files.readString(fixture.resolve(POSTGRESQL)));

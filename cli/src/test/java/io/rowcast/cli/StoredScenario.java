@@ -11,7 +11,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The node of a stored fixture: its folder, with two SQLite files in it, and a database on each server. */
 abstract class StoredScenario {
-    static final Path FIXTURES = Path.of("src/test/resources/stored");
     static final String FOLDER = "folder.zip";
     static final String POSTGRESQL = "postgresql.sql";
     static final String MARIADB = "mariadb.sql";
