@@ -75,6 +75,10 @@ class StoredFixtureTest extends StoredScenario {
         Files.readAllLines(fixture.resolve(MARIADB)).forEach(maria::execute);
         postgres.execute(Files.readString(fixture.resolve(POSTGRESQL)));
         passPostgresOffAsTheOriginal();
+        try (Fixture state = new SqliteFixture("state", rowcast.state().resolve("state.db"))) {
+            // A run that is older than `keep_undo` is forgotten.
+            state.execute("UPDATE run SET started = unixepoch() * 1000, ended = unixepoch() * 1000");
+        }
     }
 
     /** A source that comes from a dump is a break, since its ids of objects and transactions are new. These become the stored ones. */
