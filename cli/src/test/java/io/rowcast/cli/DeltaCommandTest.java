@@ -1,6 +1,9 @@
 package io.rowcast.cli;
 
+import static io.rowcast.testkit.Patience.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
+import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +12,9 @@ import io.rowcast.testkit.Rowcast;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.WatchKey;
+import java.nio.file.WatchService;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -100,6 +106,26 @@ class DeltaCommandTest {
 
         assertThat(outcome.assertExit(0).out()).startsWith("0 added, 0 changed, 0 deleted, 1 unchanged");
         assertWritten("b,id,a\n", "b,id,a\n");
+    }
+
+    @Test
+    void anEarlierDeleteFileNeverLiesBesideTheNewStoreFile() throws IOException {
+        delta(rows(3), rows(2), "id").assertExit(0);
+        List<String> events = new ArrayList<>();
+        try (WatchService watcher = folder.getFileSystem().newWatchService()) {
+            WatchKey watch = folder.register(watcher, ENTRY_CREATE, ENTRY_DELETE);
+            delta(rows(2), rows(3), "id").assertExit(0);
+            eventually(() -> {
+                watch.pollEvents().stream()
+                        .filter(event -> !String.valueOf(event.context()).startsWith("."))
+                        .forEach(event -> events.add(event.kind() + " " + event.context()));
+                assertThat(events).contains("ENTRY_CREATE delete.txt");
+            });
+        }
+
+        assertThat(events)
+                .containsExactly("ENTRY_DELETE delete.txt", "ENTRY_CREATE store.txt", "ENTRY_CREATE delete.txt");
+        assertWritten("id,v\n2,a\n", "id,v\n");
     }
 
     @Test
