@@ -146,18 +146,30 @@ final class HeaderSearch {
                         "give each column its own name");
             }
         }
-        if (header.line() > 1 && isRowOf(header, split((int) header.line() - 1, header.delimiter()))) {
-            throw file.wrong(
-                    header.line() - 1,
-                    "looks like a row, but is above the header",
-                    "put the header above all rows; if this is a title, leave an empty line below it");
+        for (int line = (int) header.line() - 1; line > 0; line--) {
+            Header above = split(line, header.delimiter());
+            if (above.cells().size() != header.cells().size() || above.named().isEmpty()) {
+                return;
+            } else if (isRowOf(header, above)) {
+                throw file.wrong(
+                        line,
+                        "looks like a row, but is above the header",
+                        "put the header above all rows; if this is a title, leave an empty line below it");
+            }
         }
     }
 
-    /** Sorting a file moves its header among the rows, and those above it would be lost as a title. */
+    /**
+     * Sorting a file moves its header among the rows, and those above it would be lost as a title. A title as wide as
+     * the header fills few of its cells, or has the spaces of prose.
+     */
     private static boolean isRowOf(Header header, Header above) {
-        return above.cells().size() == header.cells().size()
-                && above.named().size() > Math.max(2, header.named().size() / 2)
-                && above.cells().stream().noneMatch(cell -> cell.startsWith(" "));
+        int columns = header.named().size();
+        if (columns == 1) {
+            return above.named().stream().noneMatch(cell -> cell.contains(" "));
+        }
+        return above.named().size() >= Math.min(columns, Math.max(2, columns / 2) + 1)
+                && (Spacing.of(header.named()) != Spacing.NONE
+                        || above.cells().stream().noneMatch(cell -> cell.startsWith(" ")));
     }
 }

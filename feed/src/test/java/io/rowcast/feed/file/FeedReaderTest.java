@@ -79,6 +79,14 @@ class FeedReaderTest {
     }
 
     @Test
+    void aNarrowFileMayHaveATitleToo() {
+        assertThat(Feeds.rows(feed("All people\nid\n1\n"))).containsExactly(List.of("1"));
+        assertThat(Feeds.rows(feed("People\n\nid\n1\n"))).containsExactly(List.of("1"));
+        assertThat(Feeds.rows(feed("People,\nid,v\n1,a\n"))).containsExactly(List.of("1", "a"));
+        assertThat(Feeds.rows(feed("Date,today\n,\nid,v\n1,a\n"))).containsExactly(List.of("1", "a"));
+    }
+
+    @Test
     void dashesAreValuesUnlessTheyUnderlineTheHeader() {
         assertThat(Feeds.rows(feed("id,a\n-,-\n--,--\n"))).containsExactly(List.of("-", "-"), List.of("--", "--"));
     }
@@ -109,6 +117,10 @@ class FeedReaderTest {
                 arguments("\n".repeat(100) + "id,v\n1,secret\n", 1, "first 100 lines"),
                 arguments("id,v, V\n1,secret,b\n", 1, "column V twice"),
                 arguments("1,secret,b\nid,v,w\n2,a,b\n", 1, "above the header"),
+                arguments("1,secret\nid,v\nx,a\n", 1, "above the header"),
+                arguments("secret\nid\nx\n", 1, "above the header"),
+                arguments("1,secret,b\n2,,\nid,v,w\nx,a,b\n", 1, "above the header"),
+                arguments("1, secret, b\nid, v, w\nx, a, b\n", 1, "above the header"),
                 arguments("id,v\n1,a\nsecret\n3,c\n", 3, "1 field, where the header has 2"),
                 arguments("id,v\n1,secret,\n", 2, "3 fields, where the header has 2"),
                 arguments("id|v|w|\n1|a|b|\n2|secret|\n", 3, "3 fields, where the header has 4"),
