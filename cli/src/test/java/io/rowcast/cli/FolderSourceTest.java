@@ -349,6 +349,23 @@ class FolderSourceTest {
     }
 
     @Test
+    void twoLinksDoNotTakeOneAnothersFeeds() throws IOException {
+        rowcast.link("twin", "{url: 'file:./incoming/'}", Map.of());
+        String main = "main: from: sis, to: [target], tables: [" + PERSON + "]";
+        String second = "second: from: twin, to: [target], tables: [{name: other, file: '%s', key: [id]}]";
+        deliver("person1.txt", people(1));
+        deliver("other.txt", people(2));
+        for (String file : List.of("person*.txt", "Person1.txt", "*.txt")) {
+            rowcast.pipes(main, second.formatted(file));
+            rowcast.command("check").assertFails(2, "links sis and twin", "one link");
+        }
+
+        rowcast.pipes(main, second.formatted("other*.txt"));
+        rowcast.runOnce().assertExit(0);
+        target.assertHolds("other", "1|v1", "2|v2");
+    }
+
+    @Test
     void killsLoseAndRepeatNothing() throws IOException {
         pipe("tables: [{name: person, file: 'person*.txt', key: [ID], into: [person, {table: history, audit: true}]}]");
         take(people(1));

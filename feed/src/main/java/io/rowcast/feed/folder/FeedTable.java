@@ -38,6 +38,12 @@ public record FeedTable(String name, String file, List<String> key, Location loc
         return name.equals(other.name) ? !sameFiles || !key.equals(other.key) : sameFiles;
     }
 
+    /** Whether one's pattern takes in the other's. */
+    public boolean overlaps(FeedTable other) {
+        return pattern().matcher(other.file).matches()
+                || other.pattern().matcher(file).matches();
+    }
+
     /** The key, as a header spells it. */
     List<String> keyAmong(List<String> header) {
         return key.stream()

@@ -185,6 +185,7 @@ public record NodeSettings(
         requireOwnNames(pipe, earlier.values(), setting);
         requireOwnFiles(
                 pipe, Stream.concat(earlier.values().stream(), Stream.of(pipe)).toList(), setting);
+        requireOneLinkForAFile(pipe, earlier.values(), links, setting);
         return pipe;
     }
 
@@ -324,5 +325,23 @@ public record NodeSettings(
                                 "tables " + other.name() + " (" + other.location() + ") and " + own.name() + " ("
                                         + own.location() + ") of link " + pipe.from() + " are only partly the same",
                                 "give them the same `name`, `file` and `key`, or another `name` and `file`")));
+    }
+
+    /** The link that takes a feed moves it away, so another would never see it. */
+    private static void requireOneLinkForAFile(
+            PipeSettings pipe, Collection<PipeSettings> earlier, Map<String, LinkSettings> links, Setting setting) {
+        Function<PipeSettings, Optional<String>> folder =
+                each -> Optional.ofNullable(links.get(each.from())).map(LinkSettings::place);
+        earlier.stream()
+                .filter(other -> !other.from().equals(pipe.from())
+                        && folder.apply(other).isPresent()
+                        && folder.apply(other).equals(folder.apply(pipe))
+                        && (other.capture().isPresent() || pipe.capture().isPresent())
+                        && other.feeds().stream()
+                                .anyMatch(feed -> pipe.feeds().stream().anyMatch(feed::overlaps)))
+                .forEach(other -> setting.refuse(
+                        "links " + other.from() + " and " + pipe.from() + " are one folder, in which pipes "
+                                + other.name() + " and " + pipe.name() + " would take one another's feeds",
+                        "read both from one link, or give them `file` patterns that share no file"));
     }
 }
