@@ -255,6 +255,21 @@ class FolderTargetTest extends Scenario {
     }
 
     @Test
+    void twoPipesThatAddToOneTableMustWriteTheSameColumns() {
+        String sale = "CREATE TABLE sale (id integer PRIMARY KEY, shop text, amount integer)";
+        add("other", Engine.SQLITE).execute(sale);
+        source().execute(sale);
+        String sum =
+                ", to: [target], tables: [{name: sale, into: [{table: total, columns: {shop: {copy: shop, key: true}, %s: {additive: amount}}}]}]";
+        String main = "main: from: source" + sum.formatted("sales");
+
+        rowcast().pipes(main, "second: from: other" + sum.formatted("refunds"));
+        assertThat(rowcast().command("check").assertExit(2).printed()).contains("would both write table total");
+        rowcast().pipes(main, "second: from: other" + sum.formatted("sales"));
+        rowcast().command("check").assertExit(0);
+    }
+
+    @Test
     void nothingOfAFirstLoadIsPublishedUntilAllOfItIsThere() {
         source().execute(
                         PLAIN_TABLE,

@@ -23,9 +23,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Works out streams' plans, each by a {@link Draft}. It keeps what they share: their sources' plans, and claims to tables. */
 public final class Planner {
@@ -171,6 +173,7 @@ public final class Planner {
                         mapping.source().name()),
                 Optional.of(links.settings(id.source()).externalId()).filter(unused -> mapping.declaresShare()),
                 mapping.onlyAdds(),
+                links.publishing(id.target()).isPresent() ? namedColumns(source, claimed) : Set.of(),
                 links.twoWays().of(id, mapping.source().name()).isPresent());
         TableClaims.Place target = TableClaims.Place.of(
                 links.settings(id.target()).place(), links.to(id).schema(), claimed);
@@ -179,6 +182,14 @@ public final class Planner {
                 .flatMap(table -> earlierMember(id, table))
                 .map(other -> TableClaims.clash(other, id, target))
                 .or(() -> claims.claim(target, claim));
+    }
+
+    private static Set<String> namedColumns(SourcePlan source, TableName table) {
+        return source.mappings().stream()
+                .filter(mapping -> mapping.targetName().name().equalsIgnoreCase(table.name()))
+                .flatMap(mapping -> mapping.into().columns().stream())
+                .map(column -> column.name().toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
     }
 
     /** Another member that sends the table already. After a restart a new stream could otherwise be the first to claim it. */

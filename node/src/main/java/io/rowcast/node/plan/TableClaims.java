@@ -27,16 +27,23 @@ final class TableClaims {
      *
      * @param share the external id that marks its rows, if it keeps to those
      * @param onlyAdds whether it just adds to the values that are there
+     * @param header the columns that its rules name, if the table is published: a changed row goes out with those of one stream
      * @param twoWay whether it merges rows by their versions
      */
-    record Claim(StreamId stream, Place source, Optional<String> share, boolean onlyAdds, boolean twoWay) {
+    record Claim(
+            StreamId stream,
+            Place source,
+            Optional<String> share,
+            boolean onlyAdds,
+            Set<String> header,
+            boolean twoWay) {
         boolean isSole() {
             return share.isEmpty() && !onlyAdds && !twoWay;
         }
 
         private boolean goesWith(Claim other) {
             return stream.equals(other.stream)
-                    || (onlyAdds && other.onlyAdds)
+                    || (onlyAdds && other.onlyAdds && header.equals(other.header))
                     || (twoWay && other.twoWay)
                     || (share.isPresent() && other.share.isPresent() && !share.equals(other.share));
         }
