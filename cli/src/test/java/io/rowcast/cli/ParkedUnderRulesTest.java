@@ -1,5 +1,6 @@
 package io.rowcast.cli;
 
+import io.rowcast.testkit.Outcome;
 import org.junit.jupiter.api.Test;
 
 /** Parked changes whose target row is not simply their source row's copy. */
@@ -27,6 +28,36 @@ class ParkedUnderRulesTest extends PostgresScenario {
         parkAndRetry("total", "TRUNCATE sale", "INSERT INTO sale VALUES (3, 'a', 7)");
 
         target().assertHolds("total", "a|7");
+    }
+
+    @Test
+    void aChangeToASumIsCorrectedAndNotSkipped() {
+        target().execute("CREATE TABLE total (shop text PRIMARY KEY, total integer CHECK (total < 1000))");
+        String tables =
+                "tables: [{name: sale, into: [sale, {table: Total, columns: {shop: {copy: shop, key: true}, total: {additive: amount}}}]}]";
+        pipe(tables);
+        load(
+                "CREATE TABLE sale (id integer PRIMARY KEY, shop text, amount integer)",
+                "INSERT INTO sale VALUES (1, 'a', 1)");
+        source().execute("UPDATE sale SET amount = 5000");
+        assertStops("shop=a");
+        skipFirstError().assertRefused("a sum", "on_error: park");
+
+        pipe("on_error: park, " + tables);
+        rowcast().runOnce().assertExit(1);
+        skipFirstError().assertRefused("a sum");
+        target().execute("ALTER TABLE sale ADD CHECK (id <> 2)");
+        source().execute("UPDATE sale SET amount = 5", "INSERT INTO sale VALUES (2, 'b', 2), (3, 'b', 7000)");
+        rowcast().runOnce().assertExit(1);
+        source().execute("DELETE FROM sale WHERE id = 3");
+        rowcast().command("errors", "retry").assertExit(1);
+        target().assertHolds("total", "a|5", "b|2");
+        skipFirstError().assertExit(0);
+    }
+
+    private Outcome skipFirstError() {
+        return rowcast()
+                .command("errors", "skip", rowcast().errors().get(0).path("id").asText());
     }
 
     @Test

@@ -2,9 +2,12 @@ package io.rowcast.node;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowcast.core.Capture;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
+import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.settings.NodeSettings;
+import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.node.stream.LoadListener;
 import io.rowcast.store.RowErrors;
 import io.rowcast.store.StateStore;
@@ -113,10 +116,22 @@ public final class Errors {
     public static List<StreamId> askSkip(NodeSettings settings, long id) {
         StreamId stream;
         try (StateStore state = StateStore.openIfPresent(settings.state()).orElse(null)) {
-            stream = findUnresolved(settings, state, id).stream();
+            Item item = findUnresolved(settings, state, id);
+            stream = item.stream();
+            requireNoSum(settings.pipe(stream), item.entry());
             requireNonNull(state).rowErrors(stream).skip(id);
         }
         return List.of(stream);
+    }
+
+    /** Later changes add only their difference to this one. Batches from Kafka cannot be parked, so have no other way on. */
+    private static void requireNoSum(PipeSettings pipe, RowErrors.Entry entry) {
+        if (!pipe.capture().equals(Optional.of(Capture.BATCHES)) && StreamPlan.Leg.addsUp(entry.leg(), pipe)) {
+            throw RowcastException.setup(
+                    "error " + entry.id() + " is a change to a sum, whose total would stay wrong if it were skipped",
+                    "change the target so that it takes the row; or correct or delete the row at the source, and run"
+                            + " `rowcast errors retry` under `on_error: park`");
+        }
     }
 
     /** Wakes the running node to what was asked of these streams, or else has the executor run them once. */

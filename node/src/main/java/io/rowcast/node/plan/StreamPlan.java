@@ -5,11 +5,15 @@ import io.rowcast.core.Position;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
+import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.transform.TableTransform;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a stream does.
@@ -39,6 +43,23 @@ public record StreamPlan(
      * @param name stays the same from run to run
      */
     public record Leg(String name, TableTransform transform) {
+        private static final Pattern NAME = Pattern.compile("(?s)(.+?) -> (.+?)(?: \\(\\d+\\))?");
+
+        /** Whether the leg of this name writes a sum. With no link at hand, tables go by their names without a schema. */
+        public static boolean addsUp(String name, PipeSettings pipe) {
+            Matcher tables = NAME.matcher(name);
+            return tables.matches()
+                    && pipe.tables().tables().stream()
+                            .filter(item -> !item.pattern().isName()
+                                    || bare(item.pattern().text()).equals(bare(tables.group(1))))
+                            .flatMap(item -> item.settings().mapping().additiveTargets(tables.group(1)).stream())
+                            .anyMatch(target -> bare(target).equals(bare(tables.group(2))));
+        }
+
+        private static String bare(String table) {
+            return table.substring(table.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+        }
+
         public Table source() {
             return transform.mapping().source();
         }
