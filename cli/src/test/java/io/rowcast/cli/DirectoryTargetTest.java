@@ -132,6 +132,33 @@ class DirectoryTargetTest extends DirectoryTargetScenario {
     }
 
     @Test
+    void aRowThatIsCompletedAfterItsInsertGetsWhatOnlyInsertsWrite() throws LDAPException {
+        open(Engine.SQLITE, "CREATE TABLE person (login text PRIMARY KEY, name text, pw text)");
+        pipe(person(BY_LOGIN.replace("sn: name", "sn: name, userPassword: {copy: pw, when: [insert]}")));
+        rowcast.runOnce().assertExit(0);
+        source.transaction(
+                "INSERT INTO person VALUES ('a', NULL, 'first')",
+                "UPDATE person SET login = 'b', name = 'B', pw = 'later'",
+                "INSERT INTO person VALUES ('a', NULL, 'second'), ('c', 'C', 'third')",
+                "UPDATE person SET pw = 'later'",
+                "UPDATE person SET name = upper(login) || '2'");
+        rowcast.runOnce().assertExit(0);
+
+        assertThat(entries("sn", "userPassword")).containsExactlyInAnyOrder("a|A2|second", "b|B2|first", "c|C2|third");
+        assertThat(relay.takeWrites()).noneMatch(write -> write.contains("REPLACE userPassword"));
+    }
+
+    @Test
+    void onlyValuesThatTheDirectoryEquatesAreLeftOut() throws LDAPException {
+        open(Engine.SQLITE, "CREATE TABLE person (login text PRIMARY KEY, name text, phones text)", """
+                INSERT INTO person VALUES ('a', 'A', '["1-800-FLOWERS", "1-800-TAXIS", "+15 5", "+155", "155"]')""");
+        pipe(person(BY_LOGIN.replace("sn: name", "sn: name, telephoneNumber: {copy: phones, type: json}")));
+        rowcast.runOnce().assertExit(0);
+
+        assertThat(entries("telephoneNumber")).containsExactly("a|+15 5;1-800-FLOWERS;1-800-TAXIS;155");
+    }
+
+    @Test
     void aSoftDeleteMarksTheEntryAndAnInsertRevivesIt() throws LDAPException {
         open(Engine.POSTGRESQL, PERSON, "INSERT INTO person VALUES ('a', 'A'), ('b', 'B'), ('c', 'C')");
         pipe(person("""

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -64,5 +65,27 @@ class LdifTargetTest extends DirectoryTargetScenario {
                         "staff/x/a,|a,| Zoë",
                         "staff/z/moved|moved|M",
                         "staff/x/d|d|D");
+    }
+
+    @Test
+    void aTranslatedExportKeepsValuesOfUnknownRulesAndMovesEveryDn() throws IOException {
+        Files.writeString(folder.resolve("in.ldif"), """
+                dn: cn=admins,dc=old
+                objectClass: sudoRole
+                cn: admins
+                sudoCommand: /bin/ls -a
+                sudoCommand: /bin/ls -A
+                seeAlso: DC=Old
+                """);
+        rowcast.captureBy("none");
+        rowcast.link("hr", "{url: \"file:in.ldif\"}", Map.of());
+        rowcast.link("corp", "{url: \"file:out.ldif\"}", Map.of());
+        pipe("""
+                tables: [{name: role, into: [{dn: "{dn},dc=new", source_base: "dc=old", object_classes: [sudoRole],
+                columns: {cn: cn, sudoCommand: sudoCommand, seeAlso: seeAlso}}]}]""");
+        rowcast.runOnce().assertExit(0);
+
+        assertThat(Files.readAllLines(folder.resolve("out.ldif")))
+                .contains("sudoCommand: /bin/ls -a", "sudoCommand: /bin/ls -A", "seeAlso: dc=new");
     }
 }

@@ -34,6 +34,7 @@ final class Applier implements Consumer<Write>, AutoCloseable {
     private final Mode mode;
     private final Finder finder;
     private final Tally leftOut;
+    private final InsertedValues inserted;
     private final List<Task> chunk = new ArrayList<>();
     private final Set<Row> chunkKeys = new HashSet<>();
     private final List<Row> sweeps = new ArrayList<>();
@@ -63,6 +64,7 @@ final class Applier implements Consumer<Write>, AutoCloseable {
         this.mode = mode;
         this.finder = new Finder(site);
         this.leftOut = new Tally(site.scratch());
+        this.inserted = new InsertedValues(site.scratch());
         this.waiting = new Waiting(site);
     }
 
@@ -71,18 +73,21 @@ final class Applier implements Consumer<Write>, AutoCloseable {
         count++;
         Row signature = log == null ? null : Task.signature(write);
         WriteLog.State state = log == null ? WriteLog.State.DUE : log.next(requireNonNull(signature));
+        boolean sweep = Task.isSweep(write);
+        Task task = sweep ? null : Task.of(site.of(write.destination()), write, signature);
+        if (task != null && mode != Mode.COMPARED) {
+            task = inserted.carry(task);
+        }
         if (state == WriteLog.State.MADE || (mode == Mode.RECOVERING && state != WriteLog.State.DOUBTFUL)) {
             return;
         }
-        boolean sweep = Task.isSweep(write);
         if (sweep == sweeps.isEmpty()) {
             settle();
         }
-        if (sweep) {
+        if (task == null) {
             sweep(write);
             sweeps.add(Objects.requireNonNullElse(signature, Row.of("")));
         } else {
-            Task task = Task.of(site.of(write.destination()), write, signature);
             submit(outlook != null && outlook.supersedes(task, count) ? task.asSuperseded() : task);
         }
     }
@@ -262,7 +267,8 @@ final class Applier implements Consumer<Write>, AutoCloseable {
     @Override
     public void close() {
         try (finder;
-                leftOut) {
+                leftOut;
+                inserted) {
             waiting.close();
         }
     }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * the values in order and no two that the directory equates.
  *
  * @param lists whether the source is a directory, whose one field may stand for several values
+ * @param equates whether {@code equality} is known to be the directory's, so that a value may be left out for it
  * @param equality gives values that the directory equates the same form
  * @param respelling gives a value the form of whatever the directory may give back for it, or the empty text if the
  *     entry has it anyway; null if values come back as they went
@@ -28,6 +29,7 @@ record AttributeType(
         Syntax syntax,
         boolean single,
         boolean lists,
+        boolean equates,
         UnaryOperator<String> equality,
         @Nullable UnaryOperator<String> respelling,
         UnaryOperator<String> rebasing)
@@ -103,7 +105,7 @@ record AttributeType(
         if (values.size() > 1) {
             Set<String> seen = new HashSet<>();
             values = values.stream()
-                    .filter(value -> seen.add(equality.apply(value)))
+                    .filter(value -> seen.add(equates ? equality.apply(value) : value))
                     .toList();
         }
         if (single && values.size() > 1) {
@@ -132,6 +134,6 @@ record AttributeType(
 
     /** For a column that only a DN holds, which has room for one value. */
     AttributeType inName(boolean respelled) {
-        return new AttributeType(syntax, true, lists, equality, respelled ? equality : respelling, rebasing);
+        return new AttributeType(syntax, true, lists, equates, equality, respelled ? equality : respelling, rebasing);
     }
 }

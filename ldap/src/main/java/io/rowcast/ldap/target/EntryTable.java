@@ -115,7 +115,7 @@ final class EntryTable {
             UnaryOperator<String> added = value -> implied.contains(lower.apply(value)) ? "" : lower.apply(value);
             return new Slot(
                     name,
-                    new AttributeType(Syntax.TEXT, false, lists, lower, added, UnaryOperator.identity()),
+                    new AttributeType(Syntax.TEXT, false, lists, true, lower, added, UnaryOperator.identity()),
                     id,
                     false);
         }
@@ -166,11 +166,14 @@ final class EntryTable {
     /** A DN under the source's base, as it is under the target's. Any other stays. A `uniqueMember` may end in bits. */
     private String rebased(String value) {
         String dn = value.replaceFirst("#'[01]*'B$", "");
-        return DN.isValidDN(dn)
-                ? moved(Vocabulary.dn(dn), shape.sourceBase(), base())
-                        .map(moved -> moved + value.substring(dn.length()))
-                        .orElse(value)
-                : value;
+        if (!DN.isValidDN(dn)) {
+            return value;
+        }
+        DN given = Vocabulary.dn(dn);
+        Optional<DN> moved = vocabulary.normalized(given).equals(vocabulary.normalized(shape.sourceBase()))
+                ? Optional.of(base())
+                : moved(given, shape.sourceBase(), base());
+        return moved.map(there -> there + value.substring(dn.length())).orElse(value);
     }
 
     Optional<DN> moved(DN dn, DN from, DN to) {

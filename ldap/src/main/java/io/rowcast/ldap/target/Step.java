@@ -84,12 +84,15 @@ final class Step implements Consumer<Tree> {
     private void plan(Write write, @Nullable Stored stored) {
         boolean recovering = mode == Applier.Mode.RECOVERING;
         Row row = task.row();
+        boolean leavesInsertOnly =
+                write instanceof Write.Upsert || (write instanceof Write.Update && mode != Applier.Mode.COMPARED);
+        Row changed = leavesInsertOnly ? rows.destination().withoutInsertOnly(row) : row;
         if (found.holder().isPresent()) {
             // A write that was cut short had found the key free.
             if (stored != null && !recovering) {
                 keyTaken(stored, found.holder().get());
             }
-            change(found.holder().get(), row);
+            change(found.holder().get(), changed);
         } else if (stored == null) {
             absent(write, recovering);
         } else if (write instanceof Write.Delete
@@ -106,7 +109,7 @@ final class Step implements Consumer<Tree> {
                 keyTaken(null, stored);
             }
         } else {
-            change(stored, write instanceof Write.Upsert ? rows.destination().withoutInsertOnly(row) : row);
+            change(stored, changed);
         }
     }
 
@@ -178,7 +181,7 @@ final class Step implements Consumer<Tree> {
         wanted = to;
         boolean moves = !site.name(from).equals(site.name(to)) || !values(from).equals(values(to));
         mattersInOrder = moves || task.changesKey();
-        Row whole = rows.table().shape().template().path() == null ? row : task.row();
+        Row whole = rows.table().shape().template().path() == null ? row : rows.completed(row, stored);
         work = tree -> {
             modify(tree, from, rows.changes(stored, row, slot -> !moves || rows.mayPrecedeMove(slot, stored, to)));
             if (moves) {

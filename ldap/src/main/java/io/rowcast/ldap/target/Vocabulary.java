@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.unboundid.asn1.ASN1OctetString;
 import com.unboundid.ldap.matchingrules.MatchingRule;
+import com.unboundid.ldap.matchingrules.TelephoneNumberMatchingRule;
 import com.unboundid.ldap.sdk.DN;
 import com.unboundid.ldap.sdk.LDAPException;
 import com.unboundid.ldap.sdk.RDN;
@@ -61,6 +62,11 @@ record Vocabulary(DirectorySchema schema) {
                 .isPresent();
     }
 
+    /** Active Directory's schema names no rules, although it has them. */
+    private boolean equatesValues(String attribute) {
+        return hasEquality(attribute) || !hasEquality(OBJECT_CLASS);
+    }
+
     Syntax syntax(String attribute) {
         return schema.kind(attribute) == AttributeColumn.Kind.BINARY
                 ? Syntax.BINARY
@@ -74,21 +80,26 @@ record Vocabulary(DirectorySchema schema) {
         Syntax syntax = syntax(attribute);
         boolean single = schema.isSingleValued(attribute);
         if (syntax == Syntax.NAME) {
-            return new AttributeType(syntax, single, lists, this::normalized, this::normalized, rebasing);
+            return new AttributeType(syntax, single, lists, true, this::normalized, this::normalized, rebasing);
         }
         UnaryOperator<String> equality =
                 syntax.nearest() instanceof TextType ? equality(attribute) : UnaryOperator.identity();
-        return new AttributeType(syntax, single, lists, equality, null, UnaryOperator.identity());
+        return new AttributeType(
+                syntax, single, lists, equatesValues(attribute), equality, null, UnaryOperator.identity());
     }
 
     /** Of text that goes into a value of this attribute in a DN. */
     AttributeType namePart(String attribute, boolean lists) {
-        return new AttributeType(Syntax.TEXT, true, lists, equality(attribute), null, UnaryOperator.identity());
+        return new AttributeType(Syntax.TEXT, true, lists, true, equality(attribute), null, UnaryOperator.identity());
     }
 
     private UnaryOperator<String> equality(String attribute) {
         MatchingRule rule =
                 MatchingRule.selectEqualityMatchingRule(id(attribute).split(";", 2)[0], schema.definitions());
+        if (rule instanceof TelephoneNumberMatchingRule) {
+            // The SDK keeps only the digits, and a server drops only spaces and hyphens.
+            return value -> value.replace(" ", "").replace("-", "").toLowerCase(Locale.ROOT);
+        }
         return value -> {
             try {
                 return rule.normalize(new ASN1OctetString(value)).stringValue();
