@@ -164,6 +164,17 @@ class DirectorySourceTest extends DirectoryScenario {
     }
 
     @Test
+    void anExtensibleEntryBringsWhateverAttributesItHas() throws LDAPException {
+        populate(directory, 1);
+        directory.add(person("ann", base, "Lee", "objectClass", "extensibleObject", "host", "db1", "drink", "tea"));
+        configure(link, "name: staff, base_dn: \"BASE\", search: \"(objectClass=person)\", key: [uid]");
+        rowcast.runOnce().assertExit(0);
+
+        assertThat(copy.query("SELECT host || drink FROM staff WHERE uid = 'ann'"))
+                .containsExactly("db1tea");
+    }
+
+    @Test
     void theFirstItemThatMatchesAnEntryTakesIt() throws LDAPException {
         populate(directory, 0);
         String guests = "ou=guests," + base;

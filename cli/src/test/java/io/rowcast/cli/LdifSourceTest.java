@@ -78,6 +78,37 @@ class LdifSourceTest extends DirectoryScenario {
     }
 
     @Test
+    void aPasswordThatOneRuleReadsIsNotCopiedWithTheOtherColumns() {
+        save(EXPORT);
+        String people = "search: \"(objectClass=person)\", key: [uid]";
+        configure(LINK, "name: staff, " + people + """
+                , filter: "userPassword != null", into: [staff, {table: login, columns: {uid: uid, pw: userPassword}}]""");
+        rowcast.runOnce().assertExit(0);
+        assertThat(copy.rows("staff")).singleElement().asString().doesNotContain("never-copied");
+        copy.assertHolds("login", "ann|never-copied");
+
+        configure(LINK, "name: listed, attributes: [userPassword], " + people);
+        rowcast.runOnce().assertExit(0);
+        assertThat(copy.value("SELECT userPassword FROM listed WHERE uid = 'ann'"))
+                .isEqualTo("never-copied");
+    }
+
+    @Test
+    void aMaskHoldsForEveryNameOfItsAttribute() {
+        save(EXPORT);
+        String masking = """
+                name: staff, search: "(objectClass=person)", key: [uid],
+                into: [{other_columns: copy, columns: {surname: {remove: true}, rfc822Mailbox: {hash: true}}}]""";
+        configure(LINK, masking + ", filter: \"sn != 'Ng'\"");
+        rowcast.runOnce().assertExit(0);
+        assertThat(copy.rows("staff"))
+                .singleElement()
+                .asString()
+                .contains("a long line")
+                .doesNotContain("Ødegård", "@example");
+    }
+
+    @Test
     void aWrongFileChangesNothing() throws IOException {
         configure(LINK, people("staff", "search: \"(objectClass=person)\""));
         rowcast.runOnce().assertFails(2, "no such file");
@@ -100,6 +131,8 @@ class LdifSourceTest extends DirectoryScenario {
                     save(EXPORT + "\n" + more + "\n");
                     assertThat(plainResync().assertFails(2, message).printed()).doesNotContain("private");
                 });
+        save(EXPORT + "\ndn: uid=x\ncontrol: 1.2.840.113556.1.4.805 true\nchangetype: delete\n");
+        plainResync().assertFails(2, "begins a change");
         Files.write(folder.resolve("export.ldif"), "dn: uid=x\nsn: Ø".getBytes(StandardCharsets.ISO_8859_1));
         plainResync().assertFails(2, "line 2", "UTF-8");
         save(EXPORT.substring(0, EXPORT.indexOf("sn: Ng") + "sn: N".length()));

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * differ only in letter case, and has no limit on a line.
  */
 public final class LdifEntries implements Entries {
+    /** The lines with which a change begins. */
+    private static final Pattern CHANGE = Pattern.compile("(?i)changetype|control");
+
     private final LdifLines lines;
 
     /** Fails as wrongly set up if the file is missing. */
@@ -67,7 +71,7 @@ public final class LdifEntries implements Entries {
                 throw lines.wrong("is a second `dn:` line in one entry", "put an empty line between entries");
             } else if (RangedValues.RANGE.matcher(pair.name()).find()) {
                 throw lines.wrong("holds only a range of an attribute's values", "read the directory itself");
-            } else if (!attributes.isEmpty() || !pair.name().equalsIgnoreCase("changetype")) {
+            } else if (!attributes.isEmpty() || !CHANGE.matcher(pair.name()).matches()) {
                 attributes
                         .computeIfAbsent(pair.name(), unused -> new LinkedHashSet<>())
                         .add(ByteBuffer.wrap(pair.value()));

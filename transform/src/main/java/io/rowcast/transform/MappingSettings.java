@@ -128,6 +128,16 @@ public record MappingSettings(
                         hashes.test(item) || (item.audit() && into.stream().anyMatch(hashes)));
     }
 
+    /** The source columns, as they were typed, that are hashed or removed where the others are copied. */
+    public Set<String> withheld() {
+        boolean inherited = into.stream().anyMatch(item -> item.audit() && item.copyOthers());
+        return into.stream()
+                .filter(item -> inherited || item.copyOthers())
+                .flatMap(item -> item.columns().stream())
+                .flatMap(column -> column.has(Rule.Remove.class) ? Stream.of(column.name()) : column.hashed())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
     /** The source columns, as they were typed, that any rule copies or hashes. */
     public Set<String> copied() {
         return into.stream()

@@ -5,6 +5,7 @@ import io.rowcast.core.Column;
 import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
+import io.rowcast.core.role.DirectorySnapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -186,7 +187,9 @@ final class Plan {
         Masks inherited = into.audit() ? mapping.tableMasks() : new Masks(Set.of(), Set.of());
         for (String name : sourceColumns()) {
             boolean hashed = inherited.hashed().contains(name);
-            if (!taken.contains(name) && (hashed || !inherited.removed().contains(name))) {
+            boolean leftOut = inherited.removed().contains(name)
+                    || source.column(name).declared().equals(DirectorySnapshot.ONLY_BY_NAME);
+            if (!taken.contains(name) && (hashed || !leftOut)) {
                 if (!hashed) {
                     new PlanChecks(this, checks).checkHidesNoMask(source.column(name));
                 }

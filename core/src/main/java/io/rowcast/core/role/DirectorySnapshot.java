@@ -13,6 +13,9 @@ public interface DirectorySnapshot extends Snapshot {
     /** That of a directory's tables. */
     String ENGINE = "ldap";
 
+    /** What a column is declared as if a copy of the other columns leaves it out. */
+    String ONLY_BY_NAME = "withheld attribute";
+
     /** Names of attributes that hold a password or a private key, with any options. */
     Pattern SECRET = Pattern.compile(
             "(?i)[^;]*(password|passwd|pwd|secret|credentials|p(rivate|rincipal)key|krb.*key|nthash|pkcs12)(history|info)?(;.*)?");

@@ -57,7 +57,7 @@ final class Columns {
                     .filter(name -> !schema.isSecret(name) && !schema.isOperational(name))
                     .map(this::usualName)
                     .sorted(String.CASE_INSENSITIVE_ORDER)
-                    .filter(name -> item.key().stream().map(schema::identity).noneMatch(schema.identity(name)::equals))
+                    .filter(name -> !isAmong(name, item.key()))
                     .forEach(this::add);
         }
         item.uses().copied().forEach(this::add);
@@ -69,10 +69,26 @@ final class Columns {
         return new Table(
                 TableName.of(item.name()),
                 DirectorySnapshot.ENGINE,
-                names.stream().map(table::column).toList(),
+                names.stream().map(this::column).toList(),
                 table.keyColumns().stream().map(Column::name).toList(),
                 List.of(),
                 List.of());
+    }
+
+    private boolean isAmong(String attribute, Collection<String> others) {
+        return others.stream().map(schema::identity).anyMatch(schema.identity(attribute)::equals);
+    }
+
+    /** Neither a password that some rule reads, nor a masked attribute by another name, goes with the other columns. */
+    private Column column(String name) {
+        Column column = table.column(name);
+        Set<String> masked = item.uses().masked();
+        boolean withheld = (schema.isSecret(name) && !isAmong(name, item.key()) && !isAmong(name, item.attributes()))
+                || (isAmong(name, masked) && masked.stream().noneMatch(name::equalsIgnoreCase));
+        return withheld
+                ? new Column(
+                        name, column.type(), DirectorySnapshot.ONLY_BY_NAME, column.nullable(), column.origin(), null)
+                : column;
     }
 
     private String usualName(String attribute) {

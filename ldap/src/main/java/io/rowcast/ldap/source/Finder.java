@@ -25,7 +25,7 @@ sealed interface Finder extends AutoCloseable permits ServerFinder, FileFinder {
     /** Which object classes, besides the {@code known}, and which attributes these entries are seen to have. */
     Seen survey(List<Piece> pieces, Set<String> known);
 
-    /** {@code attributes} are empty for a server, where the classes tell. */
+    /** For a server, {@code attributes} are only those that no class tells of. */
     record Seen(Set<String> classes, Set<String> attributes) {}
 
     Session open();

@@ -73,9 +73,15 @@ public record SearchSettings(
         SUB
     }
 
-    /** {@code copied} are the source columns that the item's rules copy or hash, as they were typed. */
+    /** {@code copied} and {@code masked} are as in {@link Uses}, and as they were typed. */
     public static SearchSettings read(
-            String pipe, String name, List<String> key, Set<String> copied, Section table, Location location) {
+            String pipe,
+            String name,
+            List<String> key,
+            Set<String> copied,
+            Set<String> masked,
+            Section table,
+            Location location) {
         return new SearchSettings(
                 pipe,
                 name,
@@ -86,7 +92,7 @@ public record SearchSettings(
                 table.find(ATTRIBUTES).orElse(List.of()),
                 table.find(MULTI_VALUED).orElse(List.of()),
                 table.find(BINARY).orElse(List.of()),
-                Uses.read(table, copied),
+                Uses.read(table, copied, masked),
                 location);
     }
 

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds entries by asking a server. */
 record ServerFinder(Directory directory) implements Finder {
+    private static final String EXTENSIBLE = "extensibleObject";
+
     @Override
     public DirectorySettings settings() {
         return directory.settings();
@@ -98,8 +100,18 @@ record ServerFinder(Directory directory) implements Finder {
                             .forEach(met::add);
                 }
             } while (met.size() > before);
+            boolean extensible = met.contains(EXTENSIBLE) || known.contains(EXTENSIBLE);
+            return new Seen(met, extensible ? attributesOfExtensible(session, pieces) : Set.of());
         }
-        return new Seen(met, Set.of());
+    }
+
+    /** Such an entry may have any attribute, so only reading it tells. */
+    private static Set<String> attributesOfExtensible(Session session, List<Piece> pieces) {
+        Filter extensible = Filter.createEqualityFilter("objectClass", EXTENSIBLE);
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        session.search(pieces.stream().map(piece -> piece.and(extensible)).toList(), List.of("*"))
+                .drain(entry -> entry.getAttributes().forEach(attribute -> names.add(attribute.getBaseName())));
+        return names;
     }
 
     @Override

@@ -14,17 +14,18 @@ import java.util.stream.Stream;
  *
  * @param all whether the rules also copy the columns that they do not name
  * @param copied the names that must be attributes
+ * @param masked the names that a copy of the other columns must leave out
  * @param words every word of the scripts, queries and routes; those that are attributes become columns
  * @param ownProgress whether the item names its progress column
  */
-public record Uses(boolean all, Set<String> copied, Set<String> words, boolean ownProgress) {
+public record Uses(boolean all, Set<String> copied, Set<String> masked, Set<String> words, boolean ownProgress) {
     private static final List<String> NAMING_KEYS =
             List.of("filter", "route", "progress_column", "chunk_column", "change_flag_column", "owner_column");
     private static final Set<String> CONSTANT_KEYS = Set.of("const", "default", "values", "when", "type");
     private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\"]*+\"");
     private static final Pattern WORD = Pattern.compile("[A-Za-z]\\w*+");
 
-    static Uses read(Section table, Set<String> copied) {
+    static Uses read(Section table, Set<String> copied, Set<String> masked) {
         Set<String> words = new TreeSet<>();
         NAMING_KEYS.forEach(key -> table.optional(key).ifPresent(setting -> gather(setting, words)));
         List<Setting> into = table.optional("into").map(Setting::list).orElse(List.of());
@@ -43,7 +44,8 @@ public record Uses(boolean all, Set<String> copied, Set<String> words, boolean o
                 gather(rule, words);
             });
         }
-        return new Uses(all, copied, words, table.optional("progress_column").isPresent());
+        return new Uses(
+                all, copied, masked, words, table.optional("progress_column").isPresent());
     }
 
     private static boolean namesItsInput(Setting rule) {

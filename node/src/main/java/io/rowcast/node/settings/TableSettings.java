@@ -110,7 +110,13 @@ public record TableSettings(
                                 : Optional.empty(),
                         applies(ends.isFromDirectory(), false, table, SearchSettings.KEYS, "from a directory")
                                 ? Optional.of(SearchSettings.read(
-                                        ends.pipe(), name, mapping.key(), mapping.copied(), table, location))
+                                        ends.pipe(),
+                                        name,
+                                        mapping.key(),
+                                        mapping.copied(),
+                                        mapping.withheld(),
+                                        table,
+                                        location))
                                 : Optional.empty(),
                         entries,
                         ends.mayBeToServer() && items.stream().anyMatch(EntrySettings::isIn)));
