@@ -13,6 +13,7 @@ import com.unboundid.ldap.sdk.Entry;
 import com.unboundid.ldap.sdk.LDAPException;
 import com.unboundid.ldap.sdk.SearchRequest;
 import com.unboundid.ldap.sdk.controls.SimplePagedResultsControl;
+import com.unboundid.ldap.sdk.schema.Schema;
 import com.unboundid.ldif.LDIFReader;
 import io.rowcast.testkit.Reconciled;
 import io.rowcast.testkit.Slapd;
@@ -32,7 +33,12 @@ class DirectoryMockTest extends DirectoryScenario {
     private InMemoryDirectoryServer server;
 
     private String start(InMemoryOperationInterceptor interceptor) throws Exception {
+        return start(interceptor, Schema.getDefaultStandardSchema());
+    }
+
+    private String start(InMemoryOperationInterceptor interceptor, Schema schema) throws Exception {
         InMemoryDirectoryServerConfig config = new InMemoryDirectoryServerConfig(Slapd.SUFFIX);
+        config.setSchema(schema);
         config.setListenerConfigs(
                 InMemoryListenerConfig.createLDAPConfig("plain", InetAddress.getLoopbackAddress(), 0, null));
         config.addInMemoryOperationInterceptor(interceptor);
@@ -101,6 +107,27 @@ class DirectoryMockTest extends DirectoryScenario {
         ranging.withholds = true;
         rowcast.runOnce().assertFails(3, "member", "cn=g1600", "after the first 1500");
         assertThat(copy.query(sizes)).containsExactly("1600", "3000");
+    }
+
+    @Test
+    void attributesThatOnlyAContentRuleAllowsAreCopied() throws Exception {
+        Entry definitions = Schema.getDefaultStandardSchema().getSchemaEntry().duplicate();
+        definitions.addAttribute("attributeTypes", "( 1.2.840.113556.1.4.1301 NAME 'tokenGroups' SUP name )");
+        definitions.addAttribute(
+                "dITContentRules", "( 2.5.6.9 NAME 'groupOfNames' MUST uid MAY ( mail $ tokenGroups ) )");
+        String link = start(new Ranging(), new Schema(definitions));
+        populate(server, 0);
+        server.add(
+                "dn: cn=g," + base,
+                "objectClass: groupOfNames",
+                "cn: g",
+                "member: uid=u",
+                "uid: crew",
+                "mail: g@example.com");
+        configure(link, "name: teams, base_dn: \"BASE\", search: \"(objectClass=groupOfNames)\", key: [cn]");
+        rowcast.runOnce().assertExit(0);
+        assertThat(copy.query("SELECT uid, mail FROM teams")).containsExactly("crew|g@example.com");
+        assertThat(copy.query("SELECT name FROM pragma_table_info('teams')")).doesNotContain("tokenGroups");
     }
 
     @Test

@@ -93,7 +93,7 @@ public final class Directory implements AutoCloseable {
             try (LDAPConnection connection = connect()) {
                 schema = read(connection, "", "subschemaSubentry")
                         .map(root -> root.getAttributeValue("subschemaSubentry"))
-                        .flatMap(dn -> read(connection, dn, "attributeTypes", "objectClasses"))
+                        .flatMap(dn -> read(connection, dn, "attributeTypes", "objectClasses", "dITContentRules"))
                         .filter(entry -> entry.hasAttribute("attributeTypes"))
                         .map(entry -> new DirectorySchema(new Schema(entry), true))
                         .orElseGet(DirectorySchema::standard);

@@ -62,6 +62,9 @@ public record DirectorySchema(Schema definitions, boolean complete) {
     /** Kept by servers that do not list them in their schema, or met in their exports. */
     private static final Pattern UNLISTED_OPERATIONAL = Pattern.compile(
             "(?i)entryCSN|contextCSN|hasSubordinates|memberOf|nsUniqueId|pwd(Changed|AccountLocked|Failure|GraceUse)Time|ds-.*");
+
+    /** Active Directory lists these as a user's own, but computes them, and only in a search for one entry. */
+    private static final Pattern COMPUTED = Pattern.compile("(?i)(msds-)?tokenGroup.*");
     /** Active Directory's, for its exports. */
     private static final Pattern UNLISTED_BYTES =
             Pattern.compile("(?i)objectGUID|objectSid|sIDHistory|thumbnailPhoto|logonHours");
@@ -186,9 +189,10 @@ public record DirectorySchema(Schema definitions, boolean complete) {
 
     /** Whether the server keeps it, and not its users. */
     public boolean isOperational(String attribute) {
-        return type(attribute)
-                .map(AttributeTypeDefinition::isOperational)
-                .orElse(UNLISTED_OPERATIONAL.matcher(attribute).matches());
+        return COMPUTED.matcher(attribute).matches()
+                || type(attribute)
+                        .map(AttributeTypeDefinition::isOperational)
+                        .orElse(UNLISTED_OPERATIONAL.matcher(attribute).matches());
     }
 
     /** Whether its name says that it holds a password or a private key. */
@@ -229,12 +233,22 @@ public record DirectorySchema(Schema definitions, boolean complete) {
                 .flatMap(each -> each.getRequiredAttributes(definitions, true).stream()));
     }
 
-    /** As {@link #required}, with those that they allow. */
+    /** As {@link #required}, with those that they allow, and those of the class's content rule. */
     public List<String> allowed(String objectClass) {
         return names(objectClass(objectClass).stream()
-                .flatMap(each -> Stream.concat(
-                        each.getRequiredAttributes(definitions, true).stream(),
-                        each.getOptionalAttributes(definitions, true).stream())));
+                .flatMap(each -> Stream.of(
+                                each.getRequiredAttributes(definitions, true).stream(),
+                                each.getOptionalAttributes(definitions, true).stream(),
+                                addedByRule(each))
+                        .flatMap(types -> types)));
+    }
+
+    /** Active Directory tells of some attributes only there, such as a user's {@code sAMAccountName}. */
+    private Stream<AttributeTypeDefinition> addedByRule(ObjectClassDefinition objectClass) {
+        return Stream.ofNullable(definitions.getDITContentRule(objectClass.getOID()))
+                .flatMap(rule ->
+                        Stream.concat(Stream.of(rule.getRequiredAttributes()), Stream.of(rule.getOptionalAttributes())))
+                .flatMap(name -> type(name).stream());
     }
 
     private static List<String> names(Stream<AttributeTypeDefinition> types) {
