@@ -3,13 +3,17 @@ package io.rowcast.feed.file;
 import static java.util.Objects.requireNonNull;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
+import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,7 @@ public final class FeedReader implements AutoCloseable {
     private final RowAssembly assembly;
     private final Iterator<Row> records;
     private final List<String> ownColumns;
+    private final Set<String> foldedColumns;
     private final Row[] headerRows;
 
     private List<String> columns;
@@ -38,6 +43,7 @@ public final class FeedReader implements AutoCloseable {
         assembly = new RowAssembly(file, text, header);
         records = FeedText.parser(header.delimiter()).build(assembly, text).iterator();
         ownColumns = header.named().stream().map(Header::strip).toList();
+        foldedColumns = ownColumns.stream().map(Header::fold).collect(Collectors.toSet());
         headerRows = header.repetitions().toArray(Row[]::new);
         columns = ownColumns;
     }
@@ -103,12 +109,32 @@ public final class FeedReader implements AutoCloseable {
     }
 
     private boolean isHeader(Row row) {
+        boolean asLong = false;
         for (Row headerRow : headerRows) {
             if (row.equals(headerRow)) {
                 return true;
             }
+            asLong |= row.line().length == headerRow.line().length;
+        }
+        if (asLong && ownColumns.size() > 1 && namesEveryColumn(row.fields())) {
+            throw file.wrong(
+                    assembly.line(),
+                    "looks like the header again, in another order or letter case",
+                    "give files that are joined the same header; if this is a row, rename a column");
         }
         return false;
+    }
+
+    private boolean namesEveryColumn(Fields fields) {
+        Set<String> named = new HashSet<>();
+        for (int at = 0; at < fields.count(); at++) {
+            String name =
+                    Header.fold(Objects.requireNonNullElse(fields.text(at), "").replace("\uFEFF", ""));
+            if (!foldedColumns.contains(name) || !named.add(name)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Where the row that was last given begins. */

@@ -121,6 +121,8 @@ class FeedReaderTest {
                 arguments("secret\nid\nx\n", 1, "above the header"),
                 arguments("1,secret,b\n2,,\nid,v,w\nx,a,b\n", 1, "above the header"),
                 arguments("1, secret, b\nid, v, w\nx, a, b\n", 1, "above the header"),
+                arguments("id,v,w\n1,a,b\nid,w,v\n2,secret,a\n", 3, "the header again"),
+                arguments("id,v\n1,a\n\uFEFFID,V\n2,secret\n", 3, "the header again"),
                 arguments("id,v\n1,a\nsecret\n3,c\n", 3, "1 field, where the header has 2"),
                 arguments("id,v\n1,secret,\n", 2, "3 fields, where the header has 2"),
                 arguments("id|v|w|\n1|a|b|\n2|secret|\n", 3, "3 fields, where the header has 4"),
