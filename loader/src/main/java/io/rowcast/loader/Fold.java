@@ -122,11 +122,13 @@ final class Fold {
                     || (writes.stream().anyMatch(Write.Delete.class::isInstance)
                             && !writes.stream().allMatch(Write.Delete.class::isInstance));
         }
-        // Amounts add up in any order, and events have none.
+        // Amounts add up in any order, and so do events that remove nothing.
         return !Sums.isAdditive(destination)
-                && !destination.traits().unordered()
                 && node.respelt()
-                && writes.stream().anyMatch(Write.Upsert.class::isInstance);
+                && writes.stream().anyMatch(Write.Upsert.class::isInstance)
+                && !(destination.traits().unordered()
+                        && writes.stream()
+                                .allMatch(write -> write instanceof Write.Upsert || write instanceof Write.Update));
     }
 
     private boolean addKeyed(Write write) {

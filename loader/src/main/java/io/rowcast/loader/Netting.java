@@ -15,10 +15,12 @@ import io.rowcast.store.scratch.Scratch;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -43,6 +45,9 @@ final class Netting implements Consumer<Write>, AutoCloseable {
 
     /** The writes before these addresses were to rows that a truncate removes. */
     private final Map<Destination, Long> truncated = new LinkedHashMap<>();
+
+    /** The parents with deletes that may be {@link Respellings}. */
+    private final Set<Destination> respelt = new LinkedHashSet<>();
 
     private final BitSet deletingDepths = new BitSet();
     private final BitSet writingDepths = new BitSet();
@@ -169,6 +174,12 @@ final class Netting implements Consumer<Write>, AutoCloseable {
         return latest.get(identity.hash(rank), identity.hash(~rank) | 1);
     }
 
+    private void setEntry(Write write, long entry) {
+        Row identity = write.destination().identityOf(Writes.found(write));
+        int rank = topology.of(write.destination()).rank();
+        latest.put(identity.hash(rank), identity.hash(~rank) | 1, entry);
+    }
+
     private Optional<Net> find(Destination destination, Row row) {
         long entry = entry(destination, row);
         long address = entry / 2 - 1;
@@ -185,12 +196,13 @@ final class Netting implements Consumer<Write>, AutoCloseable {
                 || earlier.filter(Net::deletedBefore).isPresent();
         rejections.standsFor(net, write);
         lastDeletes |= goesLast(write);
-        Row identity = destination.identityOf(Writes.found(write));
-        int rank = topology.of(destination).rank();
-        latest.put(
-                identity.hash(rank),
-                identity.hash(~rank) | 1,
-                2 * (writes.append(net, List.of()) + 1) + (deleted ? 1 : 0));
+        Topology.Node node = topology.of(destination);
+        if (write instanceof Write.Delete
+                && node.respelt()
+                && !node.references().isEmpty()) {
+            respelt.add(destination);
+        }
+        setEntry(write, 2 * (writes.append(net, List.of()) + 1) + (deleted ? 1 : 0));
         (write instanceof Write.Delete ? deletingDepths : writingDepths).set(depth(destination));
     }
 
@@ -220,6 +232,7 @@ final class Netting implements Consumer<Write>, AutoCloseable {
                 .filter(table -> !emptiesByRow(table))
                 .forEach(table -> loader.accept(new Write.Truncate(table)));
         for (int depth = deletingDepths.length(); (depth = deletingDepths.previousSetBit(depth - 1)) >= 0; ) {
+            settleSpellings(depth);
             forEachAt(depth, this::delete);
         }
         // Keys that the target equates, such as 'a' and 'A', would otherwise be written first and deleted after.
@@ -238,8 +251,23 @@ final class Netting implements Consumer<Write>, AutoCloseable {
         writes = new WriteSpool(topology, scratch);
         latest = new LongMap(scratch);
         truncated.clear();
+        respelt.clear();
         deletingDepths.clear();
         writingDepths.clear();
+    }
+
+    private void settleSpellings(int depth) {
+        Respellings respellings = new Respellings(session, topology, scratch, rejections, loader);
+        respelt.stream()
+                .filter(table -> depth(table) == depth)
+                .forEach(table -> respellings.settle(
+                        table,
+                        receiver -> forEachAt(
+                                depth,
+                                net -> Optional.of(net.write())
+                                        .filter(write -> write.destination().equals(table))
+                                        .ifPresent(receiver)),
+                        delete -> setEntry(delete, 0)));
     }
 
     private void forEachAt(int depth, Consumer<Net> receiver) {
