@@ -23,7 +23,7 @@ record Checkpoint(int events, String schema, SortedMap<String, Progress> topics)
      * One topic.
      *
      * @param id tells it from a later topic of the same name
-     * @param began when the stream first read it, in milliseconds since 1970
+     * @param began when the stream first read it, in milliseconds since 1970; if it is compacted, the last time up to which all of it has been read
      * @param offsets the next to read in each partition
      * @param deleted for each partition, a hash of its last message's key if that was a delete, and otherwise zero
      * @param whole whether an update has had a whole old row

@@ -75,6 +75,7 @@ final class EventDrain implements ChangeLog.Drain {
             readTo(topics.ends(drains.values().stream().map(TopicDrain::topic).toList()), lastCommit, receiver);
         }
         drains.values().forEach(topic -> topic.finish(receiver));
+        ends.forEach((partition, end) -> drainOf(partition).noteEnd(partition.partition(), end));
         faults.drained((topic, partition) -> Optional.ofNullable(drains.get(topic))
                 .map(drain -> drain.offset(partition))
                 .orElse(0L));

@@ -8,6 +8,7 @@ import io.rowcast.kafka.event.ReadEvent;
 import io.rowcast.kafka.event.RowShape;
 import io.rowcast.kafka.event.Unreadable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,11 +27,19 @@ import org.jspecify.annotations.Nullable;
  * than an event already taken sends the other partitions back to their beginning.
  */
 final class TopicDrain {
+    private static final int RENEWALS_WHILE_KEPT = 10;
+    private static final long SOONEST_RENEWAL_MILLIS = 1000;
+
     private final Topic topic;
     private final @Nullable Changes changes;
     private final Supplier<RowShape.Targets> targets;
     private final boolean resumed;
     private final long began;
+    private final long openedMillis;
+
+    /** For each partition, a time before which no delete was written that the stream has yet to take. */
+    private final List<Long> currentAt;
+
     private final List<Long> beginnings;
     private final List<Long> offsets;
     private final List<Integer> deleted;
@@ -59,6 +68,8 @@ final class TopicDrain {
         Checkpoint.Progress from = Objects.requireNonNullElse(reached, start);
         resumed = reached != null;
         began = from.began();
+        openedMillis = start.began();
+        currentAt = new ArrayList<>(Collections.nCopies(topic.size(), began));
         beginnings = start.offsets();
         offsets = new ArrayList<>(from.offsets());
         deleted = new ArrayList<>(from.deleted());
@@ -97,13 +108,34 @@ final class TopicDrain {
     Checkpoint.Progress progress() {
         return new Checkpoint.Progress(
                 topic.id(),
-                began,
+                renewedTime(),
                 List.copyOf(offsets),
                 List.copyOf(deleted),
                 whole,
                 arrays.columns(),
                 latest,
                 truncated);
+    }
+
+    /** It moves in steps, since each new checkpoint is a write to the target. */
+    private long renewedTime() {
+        long current = Collections.min(currentAt);
+        return topic.deletesKept()
+                .map(kept -> Math.max(kept.toMillis() / RENEWALS_WHILE_KEPT, SOONEST_RENEWAL_MILLIS))
+                .filter(step -> current - began > step)
+                .map(step -> current)
+                .orElse(began);
+    }
+
+    /** Call it last, with where a partition ended when the drain was opened. */
+    void noteEnd(int partition, long end) {
+        if (offset(partition) >= end) {
+            noteCurrent(partition, openedMillis);
+        }
+    }
+
+    private void noteCurrent(int partition, long millis) {
+        currentAt.set(partition, Math.max(currentAt.get(partition), millis));
     }
 
     long beginning(int partition) {
@@ -120,7 +152,8 @@ final class TopicDrain {
 
     /**
      * Whether compaction may have removed, just before this message, the delete of a row that the stream has taken. That
-     * takes a hole wider than a transaction's marker, and a stream that lags by more than tombstones are kept.
+     * takes a hole wider than a transaction's marker, and a stream that lags by more than tombstones are kept. The
+     * message's own time tells nothing, since all that followed the delete for days may have been compacted too.
      */
     boolean mayHaveMissedDeletes(Message message) {
         int partition = message.raw().partition();
@@ -128,9 +161,7 @@ final class TopicDrain {
                 && offset(partition) > beginning(partition)
                 && message.raw().offset() > offset(partition) + 1
                 && topic.deletesKept()
-                        .filter(kept -> System.currentTimeMillis()
-                                        - Math.max(began, message.raw().timestamp())
-                                > kept.toMillis())
+                        .filter(kept -> System.currentTimeMillis() - currentAt.get(partition) > kept.toMillis())
                         .isPresent();
     }
 
@@ -166,6 +197,7 @@ final class TopicDrain {
             latest = message.order().compareTo(latest) > 0 ? message.order() : latest;
         }
         deleted.set(partition, message.is(ReadEvent.Kind.DELETE) ? message.keyHash() : 0);
+        noteCurrent(partition, Math.min(message.raw().timestamp(), openedMillis));
     }
 
     /** For a message that was passed over before. */
@@ -220,10 +252,10 @@ final class TopicDrain {
 
     private void send(Change change, Message message, BiConsumer<Change, Message> receiver) {
         if (change instanceof Change.Insert create && create.after().isPartial()) {
+            // Where partitions lag, the delete before it may be that of another row's key change.
             Optional<Change.Delete> firstHalf = Optional.ofNullable(held)
-                    .filter(half -> half.message().announcesNewKey()
-                            || half.message().order().logged()
-                                    == message.order().logged())
+                    .filter(half ->
+                            half.message().order().logged() == message.order().logged())
                     .map(Held::delete);
             if (firstHalf.isEmpty()) {
                 release(receiver);
@@ -259,11 +291,15 @@ final class TopicDrain {
         }
     }
 
-    /** A delete whose create is still to come is left for a later drain, as that may need the row's values. */
+    /**
+     * A delete whose create is still to come is left for a later drain, as that may need the row's values. One whose
+     * partition has lagged behind a later event would wait in vain.
+     */
     void finish(BiConsumer<Change, Message> receiver) {
         if (held != null
                 && held.message().announcesNewKey()
-                && held.delete().before().isPartial()) {
+                && held.delete().before().isPartial()
+                && !held.message().order().surelyPrecedes(latest)) {
             heldBack = held.message().raw().partition();
             offsets.set(heldBack, held.message().raw().offset());
             deleted.set(heldBack, 0);
