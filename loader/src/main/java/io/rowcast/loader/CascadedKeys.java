@@ -3,6 +3,8 @@ package io.rowcast.loader;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
+import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.IntegerType;
 import io.rowcast.store.scratch.LongArray;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
@@ -18,12 +20,15 @@ import java.util.function.Consumer;
  * <p>The source's own update of such a row follows, as a rule. But if a delete and an insert have passed for the parent's move
  * between partitions, what follows is the row's delete, by the key that it no longer has on the target. A delete that misses
  * may also be half of a move, so the row is <em>stranded</em> only if no write of the batch goes to its new key.
+ *
+ * <p>A cascade can also overtake a postponed write that deletes the row. That delete may then meet another row, so in such a
+ * table a row is stranded with no delete having missed it.
  */
 final class CascadedKeys implements AutoCloseable {
     /** By a row's former identity: the address of the delete that finds it now, plus one. */
     private static final long DELETE = 1;
 
-    /** By its new identity: 1 until a write goes there. */
+    /** By its new identity: the attempt in which it came, until a write goes there. */
     private static final long UNWRITTEN = 2;
 
     /** By both identities: the attempts in which a cascade made that move, and in which the source's own was met. */
@@ -32,6 +37,7 @@ final class CascadedKeys implements AutoCloseable {
     private static final long ECHOED_IN = 4;
 
     private final Topology topology;
+    private final Scratch scratch;
     private final WriteSpool deletes;
     private final LongMap facts;
 
@@ -45,6 +51,7 @@ final class CascadedKeys implements AutoCloseable {
 
     CascadedKeys(Topology topology, Scratch scratch) {
         this.topology = topology;
+        this.scratch = scratch;
         this.deletes = new WriteSpool(topology, scratch);
         this.facts = new LongMap(scratch);
         this.missed = new LongArray(scratch);
@@ -57,7 +64,7 @@ final class CascadedKeys implements AutoCloseable {
                 && !destination.haveSameIdentity(before, after)) {
             long address = deletes.append(new Write.Delete(destination, after), List.of());
             facts.put(hash(destination, before), DELETE, address + 1);
-            facts.put(hash(destination, after), UNWRITTEN, 1);
+            facts.put(hash(destination, after), UNWRITTEN, attempt);
             facts.put(hash(destination, before, after), MOVED_IN, attempt);
             facts.put(hash(destination, before, after), ECHOED_IN, 0);
         }
@@ -120,6 +127,36 @@ final class CascadedKeys implements AutoCloseable {
                 receiver.accept(delete);
             }
         }
+        outOfStep.stream().filter(this::takesKeysVerbatim).toList().forEach(table -> deleteOvertaken(table, receiver));
+    }
+
+    /** They are gathered first, since giving them to the loader may set off cascades. */
+    private void deleteOvertaken(Destination table, Consumer<Write> receiver) {
+        try (WriteSpool overtaken = new WriteSpool(topology, scratch)) {
+            deletes.forEach((delete, notes) -> {
+                Row row = Writes.found(delete);
+                if (delete.destination().equals(table) && stands(facts.get(hash(table, row), UNWRITTEN))) {
+                    noteWrite(table, row);
+                    overtaken.append(delete, List.of());
+                }
+            });
+            overtaken.forEach((delete, notes) -> receiver.accept(delete));
+        }
+    }
+
+    /** Otherwise the source's own write may give the new key in another text, and would not be recognized. */
+    private boolean takesKeysVerbatim(Destination child) {
+        return child.table().foreignKeys().stream()
+                .allMatch(key -> topology.named(key.parent()).stream()
+                        .allMatch(parent -> types(parent, key.parentColumns()).equals(types(child, key.columns()))));
+    }
+
+    /** Integers of any size are written alike. */
+    private static List<ColumnType> types(Destination destination, List<String> columns) {
+        return columns.stream()
+                .map(name -> destination.table().column(name).type())
+                .map(type -> type instanceof IntegerType ? new IntegerType(Long.SIZE) : type)
+                .toList();
     }
 
     private boolean isUnwritten(Destination destination, Row row) {

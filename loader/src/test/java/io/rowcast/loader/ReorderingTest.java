@@ -110,6 +110,34 @@ class ReorderingTest extends OnEachEngine {
     }
 
     @Test
+    void aCascadeThatOvertakesAPostponedDeleteLeavesNoRowBehind() {
+        fixture.execute(
+                "CREATE TABLE parent (id integer PRIMARY KEY)",
+                "CREATE TABLE child (up integer REFERENCES parent ON UPDATE CASCADE, n integer, v integer, PRIMARY KEY (up, n))",
+                "INSERT INTO parent VALUES (1), (2)",
+                "INSERT INTO child VALUES (1, 1, 10), (2, 1, 20)");
+        Destination parent = destination("parent", Traits.PLAIN);
+        Destination child = destination("child", Traits.PLAIN);
+
+        applyBatch(
+                List.of(
+                        insert(child, "9 1 90"),
+                        insert(parent, "9"),
+                        update(parent, "2", "3"),
+                        update(parent, "1", "2"),
+                        update(child, "2 1 20", "3 1 20"),
+                        update(child, "1 1 10", "2 1 10"),
+                        delete(child, "2 1 10"),
+                        update(parent, "2", "0"),
+                        update(parent, "3", "2"),
+                        update(child, "3 1 20", "2 1 20")),
+                parent,
+                child);
+
+        fixture.assertHolds("child", "2|1|20", "9|1|90");
+    }
+
+    @Test
     void theDeleteOfACascadedRowWithNoKeySparesItsLaterTwin() {
         fixture.execute(
                 "CREATE TABLE parent (id integer PRIMARY KEY)",
