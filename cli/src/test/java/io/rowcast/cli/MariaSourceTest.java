@@ -123,6 +123,30 @@ class MariaSourceTest extends Scenario {
     }
 
     @Test
+    void updatesOfARowWithNoKeyAreToldApartWhileTheClockStandsStill() {
+        target().execute("CREATE TABLE k (u integer, n integer, changed timestamp(6))");
+        load(
+                "CREATE TABLE k (u integer UNIQUE, n integer, changed datetime(6) ON UPDATE current_timestamp(6))",
+                "INSERT INTO k SELECT if(g > 4, g, NULL), g, '2020-01-01' FROM " + source().series(8));
+        source().execute(
+                        """
+                        CREATE FUNCTION touch() RETURNS integer BEGIN
+                            UPDATE k SET n = n WHERE n = 1; UPDATE k SET changed = now(6) WHERE n = 2; RETURN 0;
+                        END""",
+                        "DO touch()",
+                        "SET timestamp = 1700000000",
+                        "UPDATE k SET changed = now(6) WHERE n = 3",
+                        "UPDATE k SET n = n WHERE n = 4",
+                        "INSERT INTO k (u) VALUES (5) ON DUPLICATE KEY UPDATE changed = now(6)",
+                        "INSERT INTO k (u) VALUES (6) ON DUPLICATE KEY UPDATE n = n",
+                        "INSERT INTO k (u) VALUES (7) ON DUPLICATE KEY UPDATE changed = now(6)",
+                        "SET timestamp = DEFAULT");
+
+        drain();
+        target().assertHolds("(SELECT n FROM k WHERE changed > '2021-01-01') touched", "2", "3", "5", "7");
+    }
+
+    @Test
     void keyThatChangesOnlyInCaseCascades() {
         source().execute(
                         "CREATE TABLE p (id varchar(9) PRIMARY KEY) COLLATE latin1_swedish_ci",

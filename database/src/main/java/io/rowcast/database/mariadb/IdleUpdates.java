@@ -16,6 +16,11 @@ import java.util.stream.Stream;
  * column for all its rows or for none, so the session remembers the answer until the next.
  */
 record IdleUpdates(Table table, long capture, List<String> selfUpdating) {
+    /** The clock stands still within a stored function or trigger, and under SET timestamp. MySQL has no such table. */
+    private static final String UPDATES_SO_FAR =
+            "/*M! (SELECT sum(variable_value) FROM information_schema.session_status"
+                    + " WHERE variable_name IN ('COM_UPDATE', 'COM_UPDATE_MULTI')), */ ";
+
     private List<String> times() {
         return table.key().isEmpty()
                 ? Witness.storedColumns(table).stream()
@@ -29,8 +34,9 @@ record IdleUpdates(Table table, long capture, List<String> selfUpdating) {
         if (times().isEmpty()) {
             return "";
         }
-        String asked =
-                times().stream().map(name -> unchanged(List.of(name))).collect(joining(", ", "concat(now(6), ", ")"));
+        String asked = times().stream()
+                .map(name -> unchanged(List.of(name)))
+                .collect(joining(", ", "CAST(concat(now(6), " + UPDATES_SO_FAR, ") AS BINARY)"));
         // Whatever index or partition the statement went by may serve here too.
         List<String> indexed = Witness.storedColumns(table).stream()
                 .filter(name -> table.column(name).type() instanceof TextType
@@ -39,8 +45,10 @@ record IdleUpdates(Table table, long capture, List<String> selfUpdating) {
                                 .anyMatch(index -> index.columns().contains(name)))
                 .toList();
         return """
-                IF %1$s AND NOT (@rowcast_asked_%2$s <=> CAST(%3$s AS BINARY)) THEN
-                    SET @rowcast_idle_%2$s = NOT EXISTS (SELECT 1 FROM %4$s t WHERE %5$s%6$s), @rowcast_asked_%2$s = CAST(%3$s AS BINARY);
+                IF %1$s THEN
+                    IF %7$sNOT (@rowcast_asked_%2$s <=> %3$s) THEN
+                        SET @rowcast_idle_%2$s = NOT EXISTS (SELECT 1 FROM %4$s t WHERE %5$s%6$s), @rowcast_asked_%2$s = %3$s;
+                    END IF;
                 END IF;
                 """.formatted(
                         onlyTimesBecomeNow() + " AND NOT (" + failed + ")",
@@ -48,7 +56,20 @@ record IdleUpdates(Table table, long capture, List<String> selfUpdating) {
                         asked,
                         Server.sql(table.name()),
                         indexed.isEmpty() ? "" : CaptureObjects.alike(indexed, "t", "NEW") + " AND ",
-                        CaptureObjects.same(table, Witness.storedColumns(table), "t", "NEW"));
+                        CaptureObjects.same(table, Witness.storedColumns(table), "t", "NEW"),
+                        hasUniqueValueOr());
+    }
+
+    /** No counter tells one {@code ON DUPLICATE KEY UPDATE} from the next, but an index finds its row, so it is looked for each time. */
+    private String hasUniqueValueOr() {
+        return Cascades.uniqueKeys(table)
+                .filter(columns -> columns.stream()
+                        .noneMatch(name ->
+                                Declared.of(table.column(name).declared()).isLong()))
+                .map(columns -> columns.stream()
+                        .map(name -> Server.of("NEW", name) + " IS NOT NULL")
+                        .collect(joining(" AND ", "(", ") OR ")))
+                .collect(joining());
     }
 
     /** What is added to the signs of an update that was not made. */
