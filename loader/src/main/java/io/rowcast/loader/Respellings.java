@@ -1,5 +1,6 @@
 package io.rowcast.loader;
 
+import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.Row;
 import io.rowcast.core.Write;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,10 @@ record Respellings(TargetSession session, Topology topology, Scratch scratch, Re
      * @param settled is told of each delete that is no longer to be made
      */
     void settle(Destination table, Consumer<Consumer<Write>> nets, Consumer<Write> settled) {
+        // A counter has one spelling, and some databases refuse the update by which a lock on its row is taken.
+        if (IntStream.of(table.identity()).noneMatch(at -> isPlain(table, at))) {
+            return;
+        }
         loader.showWrites();
         try (WriteSpool deletes = new WriteSpool(topology, scratch);
                 LongMap byStoredKey = new LongMap(scratch)) {
@@ -59,6 +65,10 @@ record Respellings(TargetSession session, Topology topology, Scratch scratch, Re
                 }
             });
         }
+    }
+
+    private static boolean isPlain(Destination table, int position) {
+        return table.columns().get(position).origin() == Column.Origin.PLAIN;
     }
 
     /** An upsert leaves the key as it is stored. */

@@ -194,7 +194,9 @@ final class TableWriter {
 
     /** An update that changes nothing takes the lock, since not every database has FOR UPDATE. */
     Map<Integer, Row> lock(List<Row> rows, int[] positions) throws SQLException {
-        String column = cells.get(positions[0]).sql();
+        int assignable =
+                IntStream.of(positions).filter(at -> !isStrict(at)).findFirst().orElse(positions[0]);
+        String column = cells.get(assignable).sql();
         Map<Integer, Row> locked = new HashMap<>();
         for (int i = 0; i < rows.size(); i++) {
             updating(Clause.of(column + " = " + column)).and(byKey(rows.get(i))).run(connection);
