@@ -3,6 +3,8 @@ package io.rowcast.cli;
 import static io.rowcast.testkit.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rowcast.router.StoredRoutes;
+import io.rowcast.store.Backlog;
 import io.rowcast.store.StatePlace;
 import io.rowcast.store.StateStore;
 import io.rowcast.testkit.Engine;
@@ -57,6 +59,27 @@ class SitesTest extends SitesScenario {
 
         north.awaitRows("customer", "1|a|north");
         north.awaitRows("visit", "1|new");
+    }
+
+    @Test
+    void tablesThatJoinARoutedPipeCostASiteThatIsAwayNoHistory() {
+        String pipe = "down: from: main, to: [clinics/local],"
+                + " tables: [{name: customer, route: {column: clinic}, into: [customer, {audit: true}]}%s]";
+        Site hq = hub(Engine.SQLITE, pipe.formatted(""));
+        hq.db.execute(CUSTOMER, VISIT, "INSERT INTO visit VALUES (1, 'new')");
+        Site north = clinic(hq.start(), "north");
+        north.sync();
+        hq.db.execute("INSERT INTO customer VALUES (1, 'a', 'north')", "UPDATE customer SET name = 'b'");
+        eventually(() -> assertThat(new StoredRoutes(StatePlace.of(hq.rowcast.state()), "down", "main")
+                        .backlog("north", 0)
+                        .map(Backlog::changes))
+                .hasValue(2L));
+
+        hq.pipes(pipe.formatted(", visit")).restart();
+        north.sync();
+
+        north.db.assertHolds("visit", "1|new");
+        north.db.assertHolds("(SELECT audit_event, name FROM customer_audit) a", "INSERT|a", "UPDATE|b");
     }
 
     @Test

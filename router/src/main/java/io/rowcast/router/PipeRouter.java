@@ -41,6 +41,7 @@ public final class PipeRouter implements AutoCloseable {
     private final Journal journal;
     private final Scratch scratch;
     private final Map<Long, Table> tables = new HashMap<>();
+    private final Map<TableName, Long> ids = new HashMap<>();
     private final Map<TableName, Long> idsInPipe = new HashMap<>();
     private final RouteNotes notes;
     private Set<String> externalIds;
@@ -56,7 +57,6 @@ public final class PipeRouter implements AutoCloseable {
         this.journal = journal;
         this.externalIds = Set.copyOf(externalIds);
         this.scratch = scratch;
-        Map<TableName, Long> ids = new HashMap<>();
         captured.forEach((id, table) -> ids.put(table.name(), id));
         for (Rule rule : routes.rules()) {
             TableName name = rule.table().name();
@@ -154,6 +154,17 @@ public final class PipeRouter implements AutoCloseable {
                         .toList();
     }
 
+    /** Whether {@link #rebuild} will drop the answers that queries have given, and ask them again. */
+    public boolean forgetsAnswers() {
+        return isOfThisJournal()
+                && !canCarryOn()
+                && !isOutgrown()
+                && routes.rules().stream()
+                        .filter(rule -> rule.selector() instanceof Rule.Asked)
+                        .map(rule -> requireNonNull(ids.get(rule.table().name())))
+                        .anyMatch(id -> RouteNotes.holds(file.head().shadow(), id));
+    }
+
     /**
      * Takes up the present rules, and moves the cursor to {@code batch}, in one transaction. Parts already stored stay.
      * A shadow that cannot be kept is built from the cut, and then the batches before it are routed loosely;
@@ -175,9 +186,13 @@ public final class PipeRouter implements AutoCloseable {
         }
         long start = carryOn ? old.cursor() : Math.min(batch, heldAfter(Math.max(old.cursor(), oldestCursor)));
         boolean exact = carryOn || (notes.shadow().isEmpty() && old.shadow().isEmpty());
+        boolean sameRules = old.rules().equals(notes.rules());
+        // Tables that had no shadow are routed exactly even while one is built.
+        boolean onlyJoined = !sameRules
+                && (carryOn || old.shadow().isEmpty())
+                && haveJoinedUnchanged(old.rules(), oldestCursor, exact ? old.cursor() : batch);
         // A target that was away may never have run with the old rules, whose parts still wait for it.
-        long sameRulesSince =
-                old.rules().equals(notes.rules()) ? old.exactSince() : Math.max(old.exactSince(), old.cursor());
+        long sameRulesSince = sameRules || onlyJoined ? old.exactSince() : Math.max(old.exactSince(), old.cursor());
         write((parts, shadow) -> {
             if (carryOn) {
                 routeExactly(start, batch, routed, parts, shadow);
@@ -193,8 +208,23 @@ public final class PipeRouter implements AutoCloseable {
                     notes.shadow(),
                     batch,
                     start > old.cursor() ? start : old.floor(),
-                    exact ? sameRulesSince : batch);
+                    exact || onlyJoined ? sameRulesSince : batch);
         });
+    }
+
+    /** Whether the stored rules lack only tables of which these batches hold nothing, so that they route those alike. */
+    private boolean haveJoinedUnchanged(String storedRules, long after, long last) {
+        Set<Long> joined = RouteNotes.joined(storedRules, routes, ids).orElse(null);
+        if (joined == null || heldAfter(after) != after) {
+            return false;
+        }
+        for (long reached = after; reached < last; reached += MOST_BATCHES) {
+            if (journal.batchesAfter(reached, (int) Math.min(MOST_BATCHES, last - reached), joined).stream()
+                    .anyMatch(batch -> batch.changes() > 0)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** {@code kept} are the tables as the shadow has them, if it is in step with the cut. */

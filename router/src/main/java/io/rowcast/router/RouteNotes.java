@@ -1,5 +1,6 @@
 package io.rowcast.router;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Column;
@@ -9,7 +10,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -43,6 +46,34 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
         return rules.isEmpty()
                 ? ""
                 : Routes.digest(Stream.concat(facts, externalIds.stream().sorted()));
+    }
+
+    /**
+     * The ids of the tables that have joined, if stored rules differ from these in nothing else. A digest does not say which,
+     * so it tries the likely ones: any one table, and those that were captured last.
+     */
+    static Optional<Set<Long>> joined(String stored, Routes routes, Map<TableName, Long> ids) {
+        List<Long> all = routes.rules().stream()
+                .map(rule -> requireNonNull(ids.get(rule.table().name())))
+                .sorted()
+                .toList();
+        return IntStream.range(0, all.size())
+                .boxed()
+                .flatMap(at -> Stream.of(Set.of(all.get(at)), Set.copyOf(all.subList(at, all.size()))))
+                .filter(joined -> joined.size() < all.size())
+                .filter(joined -> stored.equals(digest(
+                        routes.rules().stream()
+                                .filter(rule ->
+                                        !joined.contains(ids.get(rule.table().name())))
+                                .toList(),
+                        ids,
+                        Set.of())))
+                .findFirst();
+    }
+
+    /** Whether a stored shadow has the table with this id. */
+    static boolean holds(String stored, long id) {
+        return stored.contains("/" + id + ":");
     }
 
     /** Whether a stored shadow's note differs from this one only in its tables' columns. */

@@ -288,6 +288,32 @@ class PipeRouterTest {
         assertThat(pipe.sent("south", 1)).hasSize(3);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"member: {}", "orders: {route: {parent: customer}}\nline: {route: {parent: orders}}"})
+    void tablesThatJoinLeaveTheStoredPartsExact(String joining) {
+        pipe.start(BY_SITE, "north");
+        pipe.commit("I customer 1,north");
+        pipe.route();
+        pipe.commit("U customer 1,north 1,south");
+
+        pipe.start(BY_SITE + joining, "north");
+
+        assertThat(pipe.router.exactSince("north")).isZero();
+        assertThat(pipe.sent("north", 0)).containsExactly("I customer 1,north", "D customer 1,north");
+    }
+
+    @Test
+    void aTableThatReturnsDoesNotIfTheyLackItsChanges() {
+        pipe.start(BY_SITE + "line: {}", "north");
+        pipe.start(BY_SITE, "north");
+        pipe.commit("I line 10,tea");
+        pipe.route();
+
+        pipe.start(BY_SITE + "line: {}", "north");
+
+        assertThat(pipe.router.exactSince("north")).isEqualTo(1);
+    }
+
     @Test
     void anIdThatWasAbsentIsExactOnlyFromItsReturn() {
         pipe.start(BY_SITE, "north", "south");
