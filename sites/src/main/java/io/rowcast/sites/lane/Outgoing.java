@@ -53,8 +53,15 @@ public final class Outgoing implements Half {
         this.offer = offers.noted().orElse(Offer.NONE);
     }
 
-    /** Withdraws the parcels that no note names, which a crash may leave. Nothing may be packed meanwhile. */
+    /**
+     * Withdraws the parcels that no note names, which a crash may leave. Those of an earlier edition of their pipe go too, since
+     * they may hold what is now masked, and a stream that is paused or stopped would not replace them. Nothing may be packed meanwhile.
+     */
     public static void sweep(Peer peer, List<Outgoing> lanes) {
+        lanes.stream()
+                .filter(each -> !each.offer.edition().equals(each.lane.edition()))
+                .forEach(each -> each.replace(
+                        each.offer.chained(each.offer.base(), List.of()).withCut(null, each.offer.opening())));
         Set<String> strays = new HashSet<>(peer.offered());
         lanes.forEach(each -> strays.removeAll(each.offer.parcels()));
         strays.forEach(peer::withdraw);

@@ -114,6 +114,22 @@ class LaneTest {
     }
 
     @Test
+    void whatWasPackedByOtherRulesIsWithdrawnBeforeTheStreamRuns() {
+        pack(sender(0), 1);
+        Lane same = peer.lane();
+        Outgoing.sweep(peer, List.of(new Outgoing(same)));
+        assertThat(peer.parcels).isNotEmpty();
+
+        Lane masked = new Lane(peer, same.node(), same.pipe(), same.name(), "with a mask", same.opened());
+        Outgoing.sweep(peer, List.of(new Outgoing(masked)));
+
+        assertThat(peer.parcels).isEmpty();
+        pack(sender(0), 2);
+        drain();
+        assertThat(journal).containsExactly(insert(1), insert(2));
+    }
+
+    @Test
     void aFrameThatIsCutShortAnywhereIsRefused() {
         pack(sender(0), 1);
         List<byte[]> frames = peer.parcels.values().iterator().next();
