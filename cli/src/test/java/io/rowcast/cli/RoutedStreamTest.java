@@ -271,6 +271,26 @@ class RoutedStreamTest extends Scenario {
     }
 
     @Test
+    void targetsFollowTheQueriesThatAreAskedAgainWhenALinkedTableJoinsAnIdlePipe() {
+        String pipe = "main: from: source, to: [target, south],"
+                + " tables: [area, {name: customer, route: {query: 'SELECT site FROM area WHERE zone = :zone'}}%s]";
+        rowcast().pipes(pipe.formatted(""));
+        drain();
+        source().execute("UPDATE area SET site = 'south' WHERE zone = 1");
+        drain();
+
+        rowcast()
+                .pipes(
+                        pipe.formatted(
+                                ", {name: sale, route: {lookup: {table: area, column: customer, key: zone, external_id: site}}}"));
+        drain();
+        source().execute("DELETE FROM line", "DELETE FROM customer WHERE id = 1");
+
+        assertArrives("customer");
+        south.assertHolds("sale", "20|2");
+    }
+
+    @Test
     void aNewColumnDoesNotMakeTheRouterForgetWhoHasARow() {
         rowcast()
                 .pipes(

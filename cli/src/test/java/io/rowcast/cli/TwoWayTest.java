@@ -11,6 +11,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TwoWayTest extends TwoWayScenario {
     TwoWayTest() {
@@ -154,6 +156,18 @@ class TwoWayTest extends TwoWayScenario {
     }
 
     @Test
+    void keysThatDifferOnlyInCaseEachHaveTheirConflict() {
+        bothWays("{name: t, conflict: {winner: source}}", "t");
+        load("CREATE TABLE t (id text PRIMARY KEY, v text)", "INSERT INTO t VALUES ('k', ''), ('K', '')");
+        source().execute("UPDATE t SET v = 'kept'");
+        target().execute("UPDATE t SET v = 'other'");
+
+        settle();
+
+        assertThat(conflicts()).containsExactlyInAnyOrder("lost k other", "lost K other");
+    }
+
+    @Test
     void incrementsAddUpAndOverwriteNoEdit() {
         onBoth(STOCK, "INSERT INTO t VALUES (1, 'a', 10), (2, 'b', 10), (3, 'c', NULL)");
         bothWays("{name: t, counters: [n]}", "'*'");
@@ -255,6 +269,41 @@ class TwoWayTest extends TwoWayScenario {
         assertBothHold("(SELECT id, extra FROM t) found", "|9", "w|7", "x|8");
         target().assertHolds("child");
         assertThat(conflicts()).isEmpty();
+    }
+
+    @Test
+    void rowsThatShareADeferrableKeyForAWhileAllArrive() {
+        bothWays("t", "t");
+        load(
+                "CREATE TABLE t (id integer PRIMARY KEY DEFERRABLE INITIALLY DEFERRED, v text)",
+                "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd')");
+
+        source().execute("UPDATE t SET id = 3 - id WHERE id < 3");
+        source().transaction(
+                        "UPDATE t SET id = 3 WHERE v = 'd'",
+                        "UPDATE t SET v = 'e' WHERE v = 'd'",
+                        "UPDATE t SET id = 5 WHERE v = 'e'");
+
+        assertBothHold("t", "1|b", "2|a", "3|c", "5|e");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "timestamp, 2026-03-02T09:14:03, 2026-03-02 09:14:03",
+        "uuid, A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11, a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"
+    })
+    void aKeyThatWouldComeBackInAnotherSpellingStopsUntilItIsRespelled(String type, String own, String usual) {
+        bothWays("t", "t");
+        load("CREATE TABLE t (id " + type + " PRIMARY KEY, v text)");
+        target().execute("INSERT INTO t VALUES ('" + own + "', 'a')");
+
+        assertStops("table t, key (id=", "second row");
+        source().assertHolds("t");
+
+        target().execute("UPDATE t SET id = '" + usual + "'");
+        settle();
+        source().execute("UPDATE t SET v = 'b'");
+        assertBothHold("(SELECT v FROM t) found", "b");
     }
 
     @Test

@@ -65,14 +65,15 @@ public final class ConflictLog {
         this.file = file;
     }
 
-    /** A change that two links of this node meet is noted once. */
+    /** A change that two links of this node meet is noted once. Keys that differ only in case may share a signature. */
     public void add(Conflict conflict) {
         file.update(
                 "INSERT INTO conflict (" + COLUMNS + ", phase) " + """
                 SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 'tentative'
                 WHERE NOT EXISTS (
                     SELECT 1 FROM conflict INDEXED BY conflict_signature
-                    WHERE signature = ?7 AND (link = ?1 OR (phase <> 'tentative' AND ?6 <> 'OPEN')))""",
+                    WHERE signature = ?7
+                    AND CASE WHEN link = ?1 THEN key = ?4 ELSE phase <> 'tentative' AND ?6 <> 'OPEN' END)""",
                 conflict.link(),
                 conflict.pipe(),
                 conflict.shadow(),
@@ -103,7 +104,8 @@ public final class ConflictLog {
         file.update("DELETE FROM conflict WHERE link = ? AND phase = 'overtaken'", link);
         file.update("""
                 DELETE FROM conflict WHERE link = ? AND phase = 'tentative' AND outcome <> 'OPEN' AND EXISTS (
-                    SELECT 1 FROM conflict other WHERE other.signature = conflict.signature AND other.phase = 'listed')""", link);
+                    SELECT 1 FROM conflict other
+                    WHERE other.signature = conflict.signature AND other.phase = 'listed' AND other.link <> conflict.link)""", link);
         file.update("UPDATE conflict SET phase = 'listed' WHERE link = ? AND phase = 'tentative'", link);
     }
 

@@ -74,6 +74,11 @@ public final class PendingRows {
                 > 0;
     }
 
+    /** Undoes what a drain that was never sealed has noted. */
+    public void forgetChanges() {
+        file.update("UPDATE pending SET latest = NULL, millis = NULL WHERE shadow = ? AND millis IS NOT NULL", shadow);
+    }
+
     public void allDeleted(long millis) {
         file.update("UPDATE pending SET latest = NULL, millis = ? WHERE shadow = ?", millis, shadow);
     }

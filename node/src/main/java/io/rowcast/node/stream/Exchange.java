@@ -24,6 +24,7 @@ import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.Stamped;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.twoway.Inflow;
+import io.rowcast.node.twoway.KeySpelling;
 import io.rowcast.node.twoway.Version;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -230,7 +231,8 @@ final class Exchange {
         Map<TableName, Consumer<Row>> takers = new HashMap<>();
         inflows.forEach((leg, inflow) -> {
             tables.put(plan.source().idOf(leg.source()), Stamped.of(leg.source()));
-            takers.put(leg.source().name(), row -> take(leg, inflow, row));
+            KeySpelling spelling = new KeySpelling(leg.source(), leg.destination());
+            takers.put(leg.source().name(), row -> take(leg, inflow, spelling, row));
         });
         arrivals.sendTo(tables, change -> {
             stream.checkGoesOn();
@@ -240,13 +242,17 @@ final class Exchange {
     }
 
     /** The leg's transform gives the row the target's types. */
-    private void take(StreamPlan.Leg leg, Inflow inflow, Row stamped) {
+    private void take(StreamPlan.Leg leg, Inflow inflow, KeySpelling spelling, Row stamped) {
         Version version = Version.parse(Stamped.version(stamped));
         Row row = Stamped.values(stamped);
         gate.pass(
                 leg,
                 version.isLive() ? new Change.Insert(leg.source(), row) : new Change.Delete(leg.source(), row),
-                write -> inflow.add(version, write.rows().get(0)));
+                write -> {
+                    if (spelling.admits(row, write.rows().get(0), version.isLive())) {
+                        inflow.add(version, write.rows().get(0));
+                    }
+                });
     }
 
     /** As far as one order can, it puts parents before their children and deletes them afterwards. */

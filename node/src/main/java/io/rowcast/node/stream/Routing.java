@@ -105,6 +105,15 @@ public final class Routing implements AutoCloseable {
             opened.rebuild(source.journal().head(), null, oldestCursor());
             return;
         }
+        if (opened.forgetsAnswers()) {
+            // Only a stream that is behind the cut is compared with it, and the cut of an idle source takes no number.
+            source.inTurn(() -> {
+                source.drain();
+                if (source.journal().head() == opened.cursor()) {
+                    source.replica().sealEmptyBatch();
+                }
+            });
+        }
         try (Cut cut = source.cut(opened.tablesToScan())) {
             source.requireUnbroken(id, plan.byId().keySet());
             opened.rebuild(cut.batch(), cut.rows(), oldestCursor());

@@ -13,6 +13,7 @@ import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.plan.TwoWays;
 import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.node.twoway.Survey;
 import io.rowcast.store.RowErrors;
 import java.time.Duration;
 import java.util.HashMap;
@@ -83,6 +84,7 @@ final class StreamSetup {
             forgot = forgetLeavers(planned);
         }
         planned = followSchema(planned);
+        noteOneWay(planned);
         Inbox inbox = stream.routing()
                 .inbox(
                         id,
@@ -116,6 +118,22 @@ final class StreamSetup {
                             : replan(planned).toCreate());
         }
         return ready(replan(planned), next, inbox);
+    }
+
+    /** A table that was two-way at the target may be so again. What this stream writes meanwhile is then no work of the application's. */
+    private void noteOneWay(Planner.Planned planned) {
+        if (!stream.state().hasVersions()) {
+            return;
+        }
+        Map<TableName, Position.Filled> before =
+                planned.position().map(Position::tables).orElse(Map.of());
+        Survey.noteOneWay(stream.state().versions(), id.target(), table -> {
+            Position.Filled now = planned.plan().filled().get(table);
+            Position.Filled then = before.get(table);
+            return now != null
+                    && (then == null || !then.rules().equals(now.rules()))
+                    && stream.links().twoWays().at(id.target(), table).isEmpty();
+        });
     }
 
     /** Last, since the stream in the other direction may be waiting for its tables. */

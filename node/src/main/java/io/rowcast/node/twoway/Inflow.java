@@ -223,6 +223,7 @@ public final class Inflow implements AutoCloseable {
                     .toList();
             Map<Row, Row> now =
                     target.read(written.stream().map(VersionedRows.Entry::key).toList());
+            requireSameKeys(written, now);
             replica.versions()
                     .write(() -> written.forEach(entry -> {
                         Row row = now.getOrDefault(entry.key(), entry.row());
@@ -234,6 +235,16 @@ public final class Inflow implements AutoCloseable {
                                             null);
                         }
                     }));
+        }
+    }
+
+    /** A key that the target has respelled, such as a UUID in capitals, finds a row that has another. */
+    private void requireSameKeys(List<VersionedRows.Entry> written, Map<Row, Row> found) {
+        for (VersionedRows.Entry entry : written) {
+            if (!found.containsKey(entry.key())
+                    && !target.read(List.of(entry.key())).isEmpty()) {
+                throw KeySpelling.refusal(shape.describe(entry.row()));
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import io.rowcast.store.VersionedRows;
 import io.rowcast.store.Versions;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
 
@@ -22,6 +23,19 @@ record Intake(Shadow shadow, LongFunction<Version.Author> clock, long batch, boo
         if (!merged || !shadow.pending().changed(key, after, millis)) {
             shadow.edit(key, after, clock.apply(millis), batch);
         }
+    }
+
+    /** Whether some row has this one's key, after the changes so far. */
+    boolean isTaken(Row row) {
+        Row key = shadow.shape().keyOf(row);
+        Optional<PendingRows.Pending> changed = merged
+                ? shadow.pending().get(key).filter(pending -> pending.millis().isPresent())
+                : Optional.empty();
+        if (changed.isPresent()) {
+            return changed.get().latest() != null;
+        }
+        State known = shadow.latest(key);
+        return known != null && known.isLive();
     }
 
     void empty(long millis) {

@@ -15,7 +15,9 @@ import io.rowcast.store.BatchWriter;
 import io.rowcast.store.CapturedTable;
 import io.rowcast.store.ConflictLog;
 import io.rowcast.store.Journal;
+import io.rowcast.store.PendingRows;
 import io.rowcast.store.StateStore;
+import io.rowcast.store.VersionedRows;
 import io.rowcast.store.Versions;
 import java.time.Duration;
 import java.time.Instant;
@@ -206,11 +208,14 @@ public final class Replica implements DrainWatcher {
             }
         });
         if (written > head) {
-            versions()
-                    .write(() -> ofThisJournal().forEach(standing -> {
-                        versions().rows(standing.id()).undoAfter(head);
-                        versions().fed(standing.id(), Math.min(standing.fed(), head));
-                    }));
+            versions().write(() -> {
+                // A one-way stream may have marked some since they were read.
+                readStandings();
+                ofThisJournal().forEach(standing -> {
+                    versions().rows(standing.id()).undoAfter(head);
+                    versions().fed(standing.id(), Math.min(standing.fed(), head));
+                });
+            });
             readStandings();
             written = head;
         }
@@ -269,6 +274,9 @@ public final class Replica implements DrainWatcher {
         Map<Long, Intake> intakes = new HashMap<>();
         watched.forEach((id, table) -> {
             Shadow shadow = shadow(table);
+            if (merged) {
+                shadow.pending().forgetChanges();
+            }
             intakes.put(id, new Intake(shadow, clock(shadow), written, merged));
         });
         boolean anyEntry = merged || seen != null;
@@ -280,8 +288,28 @@ public final class Replica implements DrainWatcher {
             intake.takePending(versions());
             anyEntry |= intake.settleConflicts(versions(), resolved);
         }
+        if (merged) {
+            ofThisJournal().stream()
+                    .filter(standing -> watched.values().stream()
+                            .noneMatch(table ->
+                                    table.name().equals(standing.table().name())))
+                    .forEach(this::keepMerged);
+        }
         if (anyEntry || !batch.isEmpty()) {
             seal(batch, () -> versions().takenIn(link, written), anyEntry);
+        }
+    }
+
+    /** For a table that has stopped being two-way since a merge, which a later survey must not take for the application's work. */
+    private void keepMerged(Versions.Standing standing) {
+        VersionedRows rows = versions().rows(standing.id());
+        for (List<PendingRows.Pending> page : versions().pending(standing.id()).all()) {
+            versions()
+                    .write(() -> page.stream()
+                            .map(PendingRows.Pending::entry)
+                            .forEach(entry -> rows.put(
+                                    new VersionedRows.Entry(entry.key(), entry.version(), entry.row(), entry.via(), ""),
+                                    written)));
         }
     }
 
@@ -313,13 +341,22 @@ public final class Replica implements DrainWatcher {
                 old.table().name(), new Versions.Standing(old.id(), old.table(), old.epoch(), old.captured(), number)));
     }
 
+    /** Moves the journal on by one batch, and the shadows with it. The link must have been drained since its last merge. */
+    public void sealEmptyBatch() {
+        inOwnBatch(batch -> {});
+    }
+
     /** Gives the entries that some work writes a batch of their own, with no changes in it. */
     void inOwnBatch(LongConsumer work) {
         prepare();
         written = journal.head() + 1;
         work.accept(written);
         BatchWriter batch = journal.append();
-        seal(batch, () -> {}, true);
+        if (standings.isEmpty()) {
+            batch.keep();
+        } else {
+            seal(batch, () -> {}, true);
+        }
         batch.seal(requireNonNull(journal.source().orElseThrow().checkpoint()), Map.of(), Map.of());
     }
 }

@@ -1,5 +1,7 @@
 package io.rowcast.node.twoway;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
@@ -15,6 +17,7 @@ import io.rowcast.store.Versions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,12 +27,17 @@ import org.slf4j.LoggerFactory;
  * <ul>
  *   <li>A table that has only grown has the same rows, in more columns.
  *   <li>One that went uncaptured for a while was edited meanwhile, at a time just after each row's last edit.
+ *   <li>One that a stream has written one way meanwhile was edited too. But a row whose counters have moved may hold the other
+ *       link's increments, so it is of unknown age.
  *   <li>Under a new capture the database may be an old backup. So, as at the very first, a row that differs is of unknown age
  *       and loses to any edit, and a missing row is forgotten and not deleted.
  * </ul>
  */
 public final class Survey {
     private static final Logger LOG = LoggerFactory.getLogger(Survey.class);
+
+    /** Stands for the last batch that a shadow was fed, once a one-way stream may have written its table. */
+    private static final long OVERWRITTEN = -2;
 
     private final Replica replica;
     private final Versions versions;
@@ -40,6 +48,7 @@ public final class Survey {
     private enum Cause {
         GROWTH,
         GAP,
+        ONE_WAY,
         NEW_CAPTURE
     }
 
@@ -49,6 +58,14 @@ public final class Survey {
         this.shadow = shadow;
         this.cause = cause;
         this.batch = batch;
+    }
+
+    /** Marks the shadows of the link's tables that a stream is about to write one way. */
+    public static void noteOneWay(Versions versions, String link, Predicate<TableName> written) {
+        versions.standings(link).stream()
+                .filter(known ->
+                        known.fed() != OVERWRITTEN && written.test(known.table().name()))
+                .forEach(known -> versions.writeDurably(() -> versions.fed(known.id(), OVERWRITTEN)));
     }
 
     /** Captures those of these tables that are not. */
@@ -95,12 +112,16 @@ public final class Survey {
         versions.write(() -> {
             reshape(shadow, known.table());
             versions.store(new Versions.Standing(
-                    known.id(), table, known.epoch(), known.captured() == captured.id() ? captured.id() : 0, -1));
+                    known.id(),
+                    table,
+                    known.epoch(),
+                    known.captured() == captured.id() ? captured.id() : 0,
+                    Math.min(known.fed(), -1)));
         });
         replica.readStandings();
         if (known.epoch().equals(replica.epoch())) {
-            replica.inOwnBatch(
-                    batch -> new Survey(replica, shadow, fed ? Cause.GROWTH : Cause.GAP, batch).compare(rows));
+            Cause cause = fed ? Cause.GROWTH : known.fed() == OVERWRITTEN ? Cause.ONE_WAY : Cause.GAP;
+            replica.inOwnBatch(batch -> new Survey(replica, shadow, cause, batch).compare(rows));
         } else {
             shadow.rows().restart();
             new Survey(replica, shadow, Cause.NEW_CAPTURE, 0).compare(rows);
@@ -145,9 +166,17 @@ public final class Survey {
             shadow.put(new State(undated, row), batch);
         } else if (cause == Cause.GROWTH && known != null && known.isLive()) {
             shadow.put(new State(known.version(), row), batch);
+        } else if (cause == Cause.ONE_WAY && known != null && hasIncrements(known, row)) {
+            Version undated = Version.undated(shadow.shape().digest(row), false);
+            shadow.put(new State(undated.with(known.version().tallies()), row), batch);
         } else {
             shadow.edit(key, row, replica.author(shadow, 0), batch);
         }
+    }
+
+    private boolean hasIncrements(State known, Row row) {
+        State edited = requireNonNull(shadow.shape().edited(known, row, replica.author(shadow, 0)));
+        return !edited.version().tallies().equals(known.version().tallies());
     }
 
     /** Like any delete that is inferred, these stay under {@code max_deletes}. */
