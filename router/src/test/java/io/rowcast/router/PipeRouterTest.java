@@ -292,14 +292,29 @@ class PipeRouterTest {
     @ValueSource(strings = {"member: {}", "orders: {route: {parent: customer}}\nline: {route: {parent: orders}}"})
     void tablesThatJoinLeaveTheStoredPartsExact(String joining) {
         pipe.start(BY_SITE, "north");
+        pipe.commit("I customer 9,north");
         pipe.commit("I customer 1,north");
         pipe.route();
         pipe.commit("U customer 1,north 1,south");
 
-        pipe.start(BY_SITE + joining, "north");
+        pipe.open(BY_SITE + joining, "north");
+        pipe.router.rebuild(3, pipe, 1);
 
         assertThat(pipe.router.exactSince("north")).isZero();
-        assertThat(pipe.sent("north", 0)).containsExactly("I customer 1,north", "D customer 1,north");
+        assertThat(pipe.sent("north", 1)).containsExactly("I customer 1,north", "D customer 1,north");
+    }
+
+    @Test
+    void dependantsThatReturnDoNotIfTheyMayHaveMoved() {
+        startFamily();
+        pipe.start(BY_SITE, "north", "south");
+        pipe.commit("U customer 1,north 1,south");
+        pipe.route();
+
+        pipe.open(FAMILY, "north", "south");
+        pipe.router.rebuild(2, pipe, 1);
+
+        assertThat(pipe.router.exactSince("north")).isEqualTo(2);
     }
 
     @Test
