@@ -30,6 +30,12 @@ public record TablePattern(String text, Location location) {
                         && matches(text.substring(dot + 1), table.name()));
     }
 
+    /** Whether it matches all that the other pattern can. A star in the other's text is met only by one of its own. */
+    boolean covers(TablePattern other) {
+        int dot = other.text.indexOf('.');
+        return matches(new TableName(other.text.substring(0, Math.max(0, dot)), other.text.substring(dot + 1)), "");
+    }
+
     /** Takes each piece between stars at its first fit, which never needs to backtrack. */
     private static boolean matches(String pattern, String name) {
         String[] pieces = pattern.toLowerCase(Locale.ROOT).split("\\*", -1);

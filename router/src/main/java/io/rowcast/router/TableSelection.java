@@ -59,7 +59,26 @@ public record TableSelection<T>(
     public static <T> TableSelection<T> read(Section pipe, Function<Setting, Item<T>> readItem) {
         Setting tables = pipe.required("tables");
         List<TablePattern> exclude = pipe.find(EXCLUDE).orElse(List.of());
-        return new TableSelection<>(tables.list().stream().map(readItem).toList(), exclude, tables.location());
+        List<Item<T>> items = new ArrayList<>();
+        for (Setting setting : tables.list()) {
+            Item<T> item = readItem.apply(setting);
+            if (setting.isMap() && !item.pattern().isName()) {
+                requireReachable(item.pattern(), items, setting);
+            }
+            items.add(item);
+        }
+        return new TableSelection<>(List.copyOf(items), exclude, tables.location());
+    }
+
+    /** Its rules, which may be masks, would never apply. */
+    private static <T> void requireReachable(TablePattern pattern, List<Item<T>> earlier, Setting setting) {
+        earlier.stream()
+                .map(Item::pattern)
+                .filter(wider -> wider.covers(pattern))
+                .forEach(wider -> setting.refuse(
+                        "the settings of \"" + pattern.text() + "\" would never count, since \"" + wider.text()
+                                + "\" takes its tables first",
+                        "put the narrower pattern first"));
     }
 
     /**

@@ -41,6 +41,22 @@ class TableSelectionTest {
         assertThat(problems).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            *        | person* | true
+            P*       | p*_log  | true
+            *.*      | p*      | true
+            sales.*  | sales.o* | true
+            *        | sales.* | false
+            person*  | *       | false
+            a*       | *b      | false
+            person   | person* | false
+            """)
+    void aPatternCoversAnotherOnlyIfItLeavesItNoTable(String first, String second, boolean covers) {
+        assertThat(new TablePattern(first, HERE).covers(new TablePattern(second, HERE)))
+                .isEqualTo(covers);
+    }
+
     @Test
     void aNameOverridesAPatternWhereverItStands() {
         assertThat(resolve("audit_log a* * invoice", null).values()).containsExactly("audit_log", "a*", "invoice");

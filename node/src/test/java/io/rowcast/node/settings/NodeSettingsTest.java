@@ -94,6 +94,7 @@ class NodeSettingsTest {
             from:                 | reconcile: [{cron: 0 5 * * *, repair: true, mode: incremental}], from: | needs `progress_column`
             from:                 | reconcile: [{cron: 0 5 * * *, repair: true, timezone: Europe/Pariss}], from: | nearest is Europe/Paris
             from:                 | load: non, from:                        | the nearest valid value is `none`
+            "*"                   | "*", {name: "p*", filter: a > 1}        | put the narrower pattern first
             "*"                   | {name: t, conflict: x}                  | the nearest valid value is
             """)
     void refuses(String good, String bad, String message) {
