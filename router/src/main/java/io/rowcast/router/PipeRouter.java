@@ -187,9 +187,8 @@ public final class PipeRouter implements AutoCloseable {
         long start = carryOn ? old.cursor() : Math.min(batch, heldAfter(Math.max(old.cursor(), oldestCursor)));
         boolean exact = carryOn || (notes.shadow().isEmpty() && old.shadow().isEmpty());
         boolean sameRules = old.rules().equals(notes.rules());
-        // Tables that had no shadow are routed exactly even while one is built. But a dependant moves with no change of
-        // its
-        // own, so every stream must have run since the last change of rules, by which it may have left.
+        // Tables that had no shadow are routed exactly even while one is built. But a dependant moves with its
+        // parent, so every stream must have run since the last change of rules, by which it may have left.
         boolean onlyJoined = !sameRules
                 && (carryOn || (old.shadow().isEmpty() && old.exactSince() < oldestCursor))
                 && haveJoinedUnchanged(old.rules(), oldestCursor, exact ? old.cursor() : batch);

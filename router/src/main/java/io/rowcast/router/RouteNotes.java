@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -40,12 +42,14 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
     }
 
     private static String digest(Collection<Rule> rules, Map<TableName, Long> ids, Set<String> externalIds) {
-        Stream<String> facts = rules.stream()
-                .map(rule -> ids.get(rule.table().name()) + " " + rule.slot() + " " + rule.fingerprint())
-                .sorted();
+        Stream<String> facts = rules.stream().map(rule -> fact(rule, ids)).sorted();
         return rules.isEmpty()
                 ? ""
                 : Routes.digest(Stream.concat(facts, externalIds.stream().sorted()));
+    }
+
+    private static String fact(Rule rule, Map<TableName, Long> ids) {
+        return ids.get(rule.table().name()) + " " + rule.slot() + " " + rule.fingerprint();
     }
 
     /**
@@ -53,21 +57,18 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
      * so it tries the likely ones: any one table, and those that were captured last.
      */
     static Optional<Set<Long>> joined(String stored, Routes routes, Map<TableName, Long> ids) {
-        List<Long> all = routes.rules().stream()
-                .map(rule -> requireNonNull(ids.get(rule.table().name())))
-                .sorted()
-                .toList();
+        SortedMap<String, Long> idsByFact = new TreeMap<>();
+        routes.rules()
+                .forEach(rule -> idsByFact.put(
+                        fact(rule, ids), requireNonNull(ids.get(rule.table().name()))));
+        List<Long> all = idsByFact.values().stream().sorted().toList();
         return IntStream.range(0, all.size())
                 .boxed()
                 .flatMap(at -> Stream.of(Set.of(all.get(at)), Set.copyOf(all.subList(at, all.size()))))
                 .filter(joined -> joined.size() < all.size())
-                .filter(joined -> stored.equals(digest(
-                        routes.rules().stream()
-                                .filter(rule ->
-                                        !joined.contains(ids.get(rule.table().name())))
-                                .toList(),
-                        ids,
-                        Set.of())))
+                .filter(joined -> stored.equals(Routes.digest(idsByFact.entrySet().stream()
+                        .filter(fact -> !joined.contains(fact.getValue()))
+                        .map(Map.Entry::getKey))))
                 .findFirst();
     }
 
