@@ -173,6 +173,25 @@ class RoutedStreamTest extends Scenario {
     }
 
     @Test
+    void targetThatWasAwayWhileALookupTableLeftThePipeAndReturnedGetsItsChanges() {
+        String pipe = "main: from: source, to: [target, south], ";
+        String withArea = pipe + FAMILY.replace("[", "[area, ");
+        rowcast().pipes(withArea);
+        drain();
+        rowcast().command("pause", "main", "--target", "south").assertExit(0);
+
+        rowcast().pipes(pipe + FAMILY);
+        rowcast().runOnce().assertFails(3, "paused");
+        source().execute("INSERT INTO area VALUES (4, 'new')", "DELETE FROM area WHERE zone = 3");
+        rowcast().runOnce().assertFails(3, "paused");
+        rowcast().pipes(withArea);
+        rowcast().command("resume", "main").assertExit(0);
+
+        assertShares(target(), south);
+        assertEqual(south, "area");
+    }
+
+    @Test
     void brokenLookupTableIsCapturedAfreshWithWhatMovedMeanwhile() {
         drain();
         load("ALTER TABLE area ADD COLUMN note text");

@@ -35,8 +35,9 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
                         + Routes.digest(rule.table().columns().stream().map(Column::declared)))
                 .sorted()
                 .collect(joining());
+        SortedMap<String, Long> idsByFact = idsByFact(routes, ids);
         return new RouteNotes(
-                digest(routes.rules(), ids, Set.of()),
+                idsByFact.isEmpty() ? "" : Routes.digest(idsByFact.keySet().stream()),
                 digest(shadowed, ids, perTarget ? externalIds : Set.of()) + layouts,
                 perTarget);
     }
@@ -48,6 +49,16 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
                 : Routes.digest(Stream.concat(facts, externalIds.stream().sorted()));
     }
 
+    /** The parts hold no changes of a table outside the pipe, so it matters which those are. */
+    private static SortedMap<String, Long> idsByFact(Routes routes, Map<TableName, Long> ids) {
+        SortedMap<String, Long> idsByFact = new TreeMap<>();
+        for (Rule rule : routes.rules()) {
+            TableName name = rule.table().name();
+            idsByFact.put(fact(rule, ids) + (routes.isInPipe(name) ? "" : " outside"), requireNonNull(ids.get(name)));
+        }
+        return idsByFact;
+    }
+
     private static String fact(Rule rule, Map<TableName, Long> ids) {
         return ids.get(rule.table().name()) + " " + rule.slot() + " " + rule.fingerprint();
     }
@@ -57,10 +68,7 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
      * so it tries the likely ones: any one table, and those that were captured last.
      */
     static Optional<Set<Long>> joined(String stored, Routes routes, Map<TableName, Long> ids) {
-        SortedMap<String, Long> idsByFact = new TreeMap<>();
-        routes.rules()
-                .forEach(rule -> idsByFact.put(
-                        fact(rule, ids), requireNonNull(ids.get(rule.table().name()))));
+        SortedMap<String, Long> idsByFact = idsByFact(routes, ids);
         List<Long> all = idsByFact.values().stream().sorted().toList();
         return IntStream.range(0, all.size())
                 .boxed()
