@@ -35,6 +35,15 @@ class MariaToPostgresTest extends Scenario implements Conformance, GrowthCases, 
     }
 
     @Test
+    void createdDefaultOfALocalTimeStaysLocal() {
+        load("CREATE TABLE w (id integer PRIMARY KEY, at datetime(6) DEFAULT current_timestamp(6))");
+        target().execute("SET TIME ZONE 'Asia/Tokyo'");
+
+        assertThat(target().value("INSERT INTO w (id) VALUES (1) RETURNING (at = localtimestamp)::text"))
+                .isEqualTo("true");
+    }
+
+    @Test
     void keyOfAParentWithAUniqueColumnChangesWhileAColumnArrives() {
         onBoth(
                 "CREATE TABLE p (id integer PRIMARY KEY, code varchar(9) NOT NULL UNIQUE)",

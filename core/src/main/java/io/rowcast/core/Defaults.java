@@ -1,7 +1,9 @@
 package io.rowcast.core;
 
 import io.rowcast.core.type.ColumnType;
+import io.rowcast.core.type.DynamicType;
 import io.rowcast.core.type.InvalidValueException;
+import io.rowcast.core.type.TemporalType;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +24,15 @@ public final class Defaults {
 
     public static boolean isClock(String expression) {
         return CLOCK.matcher(expression).matches();
+    }
+
+    /**
+     * Whether the current time of a column of this type arrives in UTC where no zone is kept. An instant does, and so does
+     * SQLite's clock. Any other is the local time of the writer's session.
+     */
+    public static boolean isClockInUtc(ColumnType type) {
+        return type instanceof DynamicType
+                || (type instanceof TemporalType temporal && temporal.kind() == TemporalType.Kind.INSTANT);
     }
 
     /** The text form of a constant in this type. Empty if the expression is no constant, or the type cannot hold it. */

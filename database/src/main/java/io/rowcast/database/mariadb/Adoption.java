@@ -166,14 +166,17 @@ final class Adoption {
                 counts ? Column.Origin.COUNTER : Column.Origin.PLAIN,
                 expression == null
                         ? null
-                        : own && expression.matches("b'[01]+'") ? expression : defaultOf(typed, expression));
+                        : own && expression.matches("b'[01]+'")
+                                ? expression
+                                : defaultOf(typed, expression, column.type()));
     }
 
     /** Constants and the current time carry over. */
-    private static @Nullable String defaultOf(Column column, String expression) {
+    private static @Nullable String defaultOf(Column column, String expression, ColumnType sourceType) {
         Declared declared = Declared.of(column.declared());
         if (Defaults.isClock(expression) && declared.word().matches("datetime|timestamp")) {
-            return "CURRENT_TIMESTAMP(" + declared.size() + ")";
+            boolean inUtc = declared.word().equals("datetime") && Defaults.isClockInUtc(sourceType);
+            return inUtc ? "(UTC_TIMESTAMP(" + declared.size() + "))" : "CURRENT_TIMESTAMP(" + declared.size() + ")";
         }
         try {
             // MySQL takes a default for a long column only as an expression.

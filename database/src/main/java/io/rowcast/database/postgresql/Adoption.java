@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.Defaults;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Index;
 import io.rowcast.core.Sql;
@@ -100,8 +101,7 @@ final class Adoption {
                 .toList();
         List<Column> columns = typed.stream()
                 .map(column -> withoutFormulaOver(retyped, column))
-                .map(column ->
-                        withExpression(column, own, row, table.primaryKey().contains(column.name())))
+                .map(column -> withExpression(table, column, own, row))
                 .toList();
         List<Index> indexes = table.indexes().stream()
                 .flatMap(index -> index(table, index, own, row).stream())
@@ -158,12 +158,15 @@ final class Adoption {
                 .find();
     }
 
-    private Column withExpression(Column column, boolean own, String row, boolean inKey) {
+    private Column withExpression(Table source, Column column, boolean own, String row) {
         String expression = column.expression();
         if (expression != null) {
-            expression = own ? (understands(expression + row) ? expression : null) : foreignDefault(column, expression);
+            expression = own
+                    ? (understands(expression + row) ? expression : null)
+                    : foreignDefault(
+                            column, expression, source.column(column.name()).type());
         }
-        boolean nullable = column.nullable() && !inKey;
+        boolean nullable = column.nullable() && !source.primaryKey().contains(column.name());
         // A counter is never strict, so that a key which the source changes can change here too.
         Column.Origin origin = switch (column.origin()) {
             case PLAIN -> Column.Origin.PLAIN;
@@ -177,7 +180,7 @@ final class Adoption {
     }
 
     /** Of another engine's defaults, constants and the current time carry over. */
-    private @Nullable String foreignDefault(Column column, String expression) {
+    private @Nullable String foreignDefault(Column column, String expression, ColumnType sourceType) {
         if (column.origin() == Column.Origin.COMPUTED) {
             return null;
         }
@@ -187,7 +190,8 @@ final class Adoption {
         } else if (QUOTED.matcher(expression).matches()) {
             candidate = expression;
         } else if (CLOCK.matcher(expression).matches() && column.type() instanceof TemporalType temporal) {
-            candidate = temporal.kind() == TemporalType.Kind.INSTANT ? "now()" : "(now() AT TIME ZONE 'UTC')";
+            String zoneless = Defaults.isClockInUtc(sourceType) ? "(now() AT TIME ZONE 'UTC')" : "LOCALTIMESTAMP";
+            candidate = temporal.kind() == TemporalType.Kind.INSTANT ? "now()" : zoneless;
         }
         return candidate != null && understands(candidate + "::" + column.declared()) ? candidate : null;
     }
