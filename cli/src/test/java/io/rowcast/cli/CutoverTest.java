@@ -127,6 +127,41 @@ class CutoverTest extends PostgresScenario {
     }
 
     @Test
+    void namesTheUniqueIndexesForeignKeysAndSequencesThatStayBehind() {
+        add("maria", Engine.MARIADB);
+        rowcast().pipes("main: from: source, to: [maria], tables: [t, c]");
+        source().execute(
+                        "CREATE SEQUENCE drawn",
+                        "CREATE SEQUENCE named",
+                        "CREATE TABLE other (n integer DEFAULT nextval('named'))",
+                        "CREATE TABLE t (id serial PRIMARY KEY, code varchar(9) DEFAULT NULL UNIQUE, email text)",
+                        "CREATE UNIQUE INDEX one_email ON t (lower(email))",
+                        """
+                        CREATE TABLE c (id integer PRIMARY KEY, prompt integer REFERENCES t,
+                            late integer REFERENCES t DEFERRABLE INITIALLY DEFERRED)""");
+
+        assertThat(cutover("--json").assertExit(0).json().path("warnings"))
+                .extracting(warning -> warning.asText())
+                .satisfiesExactlyInAnyOrder(
+                        warning -> assertThat(warning).contains("unique index one_email"),
+                        warning -> assertThat(warning).contains("foreign key (late)"),
+                        warning -> assertThat(warning).contains("sequence drawn"));
+    }
+
+    @Test
+    void namesASequenceOfMariaThatFeedsNoColumn() {
+        add("maria", Engine.MARIADB)
+                .execute(
+                        "CREATE SEQUENCE drawn",
+                        "CREATE SEQUENCE named",
+                        "CREATE TABLE other (n integer DEFAULT nextval(named))",
+                        PLAIN_TABLE);
+        rowcast().pipes("main: from: maria, to: [target], tables: [t]");
+
+        assertThat(cutover().assertExit(0).err()).containsOnlyOnce("warning: ").contains("sequence drawn");
+    }
+
+    @Test
     void countersOfOtherEngines() {
         Fixture file = add("file", Engine.SQLITE);
         Fixture copy = add("copy", Engine.SQLITE);

@@ -1,6 +1,7 @@
 package io.rowcast.database;
 
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,11 @@ public interface Database extends SourceLink, TargetLink {
     /** By column, the last value that the table's counters have given, as far as this engine can tell. */
     default Map<String, BigInteger> lastCounted(Table table) {
         return Map.of();
+    }
+
+    /** The sequences that no column owns or names, from which an application may draw its ids itself. */
+    default List<TableName> freeSequences() {
+        return List.of();
     }
 
     @Override

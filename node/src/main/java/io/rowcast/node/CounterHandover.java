@@ -23,6 +23,7 @@ record CounterHandover(Database source, Database target, Consumer<String> warn) 
                 .filter(leg -> leg.transform().mapping().into().columns().isEmpty())
                 .forEach(leg ->
                         noteGiven(leg, given.computeIfAbsent(leg.destination().name(), name -> new HashMap<>())));
+        warnOfFreeSequences(legs);
         try {
             return target.advanceCounters(
                     legs.stream()
@@ -34,6 +35,16 @@ record CounterHandover(Database source, Database target, Consumer<String> warn) 
             immovable.problems().forEach(problem -> warn.accept(problem.what() + "; " + problem.fix()));
             return List.of();
         }
+    }
+
+    /** Nothing says whether such a sequence serves these tables, or what stands for it on the target. */
+    private void warnOfFreeSequences(List<StreamPlan.Leg> legs) {
+        source.freeSequences().stream()
+                .filter(sequence -> legs.stream()
+                        .anyMatch(leg -> leg.source().name().schema().equals(sequence.schema())))
+                .forEach(sequence -> warn.accept("sequence " + sequence
+                        + " of the source belongs to no column, so it is not carried over;"
+                        + " if the application draws from it, set the target's past its last value"));
     }
 
     private void noteGiven(StreamPlan.Leg leg, Map<String, BigInteger> byTargetColumn) {

@@ -4,6 +4,7 @@ import io.rowcast.core.Column;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.database.Counter;
 import java.math.BigInteger;
 import java.sql.Connection;
@@ -64,6 +65,20 @@ record Counters(Server server, Connection connection) {
             }
         }
         return last;
+    }
+
+    List<TableName> free() throws SQLException {
+        List<String> defaults =
+                Sql.list(connection, """
+                SELECT column_default FROM information_schema.columns
+                WHERE table_schema = database() AND instr(column_default, 'nextval(') > 0""", row -> row.getString(1).replaceAll("[`\"]", ""));
+        return Sql.list(connection, """
+                SELECT table_name FROM information_schema.tables
+                WHERE table_schema = database() AND table_type = 'SEQUENCE' AND left(table_name, 8) <> 'rowcast_'
+                ORDER BY 1""", row -> row.getString(1)).stream()
+                .filter(name -> defaults.stream().noneMatch(named -> named.contains("." + name + ")")))
+                .map(TableName::of)
+                .toList();
     }
 
     private Counter own(Table table) throws SQLException {

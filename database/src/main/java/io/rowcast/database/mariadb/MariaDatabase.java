@@ -180,6 +180,11 @@ public final class MariaDatabase implements Database {
     }
 
     @Override
+    public List<TableName> freeSequences() {
+        return server.call(connection -> new Counters(server, connection).free());
+    }
+
+    @Override
     public RowReader openReader() {
         return new PlainReader(server);
     }

@@ -204,6 +204,11 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
+    public List<TableName> freeSequences() {
+        return server.call(connection -> new Sequences(server, connection).free());
+    }
+
+    @Override
     public RowReader openReader() {
         return new PlainReader(server);
     }

@@ -4,6 +4,7 @@ import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.database.Counter;
 import java.math.BigInteger;
 import java.sql.Connection;
@@ -85,6 +86,19 @@ final class Sequences {
             }
         }
         return last;
+    }
+
+    List<TableName> free() throws SQLException {
+        return Sql.list(connection, """
+                SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                WHERE relkind = 'S' AND relpersistence <> 't'
+                  AND NOT starts_with(relname, 'rowcast_') AND NOT starts_with(nspname, 'rowcast_state')
+                  AND NOT EXISTS (SELECT FROM pg_depend
+                                  WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('i', 'a', 'e'))
+                  AND NOT EXISTS (SELECT FROM pg_depend
+                                  WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid AND deptype = 'n'
+                                    AND classid IN ('pg_attrdef'::regclass, 'pg_type'::regclass))
+                ORDER BY 1, 2""", row -> server.tableName(row.getString(1), row.getString(2)));
     }
 
     /** The column as a number; empty if its default makes something else of the sequence's value. */
