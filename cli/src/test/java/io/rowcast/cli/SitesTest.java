@@ -62,6 +62,26 @@ class SitesTest extends SitesScenario {
     }
 
     @Test
+    void aSiteThatWasPausedWhileATableLeftAndReturnedGetsItsChanges() {
+        String pipe = "down: from: main, to: [clinics/local], tables: [{name: customer, route: {column: clinic}}%s]";
+        Site hq = hub(Engine.SQLITE, pipe.formatted(", visit"));
+        hq.db.execute(CUSTOMER, VISIT, "INSERT INTO visit VALUES (1, 'loaded')");
+        Site north = clinic(hq.start(), "north");
+        Site south = clinic(hq, "south");
+        north.sync();
+        south.sync();
+        hq.command("pause", "down", "--target", "south/local").assertExit(0);
+
+        hq.pipes(pipe.formatted("")).restart();
+        hq.db.transaction("INSERT INTO visit VALUES (2, 'meanwhile')", "INSERT INTO customer VALUES (1, 'a', 'north')");
+        north.sync();
+        hq.pipes(pipe.formatted(", visit")).restart();
+        hq.command("resume", "down").assertExit(0);
+
+        south.start().awaitRows("visit", "1|loaded", "2|meanwhile");
+    }
+
+    @Test
     void tablesThatJoinARoutedPipeCostASiteThatIsAwayNoHistory() {
         String pipe = "down: from: main, to: [clinics/local],"
                 + " tables: [{name: customer, route: {column: clinic}, into: [customer, {audit: true}]}%s]";
