@@ -57,7 +57,7 @@ final class Columns {
                     .filter(name -> !schema.isSecret(name) && !schema.isOperational(name))
                     .map(this::usualName)
                     .sorted(String.CASE_INSENSITIVE_ORDER)
-                    .filter(name -> !isAmong(name, item.key()))
+                    .filter(name -> !table.lists(item.key(), name))
                     .forEach(this::add);
         }
         item.uses().copied().forEach(this::add);
@@ -75,16 +75,13 @@ final class Columns {
                 List.of());
     }
 
-    private boolean isAmong(String attribute, Collection<String> others) {
-        return others.stream().map(schema::identity).anyMatch(schema.identity(attribute)::equals);
-    }
-
     /** Neither a password that some rule reads, nor a masked attribute by another name, goes with the other columns. */
     private Column column(String name) {
         Column column = table.column(name);
         Set<String> masked = item.uses().masked();
-        boolean withheld = (schema.isSecret(name) && !isAmong(name, item.key()) && !isAmong(name, item.attributes()))
-                || (isAmong(name, masked) && masked.stream().noneMatch(name::equalsIgnoreCase));
+        boolean withheld =
+                (schema.isSecret(name) && !table.lists(item.key(), name) && !table.lists(item.attributes(), name))
+                        || (table.lists(masked, name) && masked.stream().noneMatch(name::equalsIgnoreCase));
         return withheld
                 ? new Column(
                         name, column.type(), DirectorySnapshot.ONLY_BY_NAME, column.nullable(), column.origin(), null)

@@ -56,7 +56,7 @@ record EntryTable(SearchSettings item, List<Piece> pieces, DirectorySettings lin
         return listed && column.kind() != AttributeColumn.Kind.BINARY ? column.as(AttributeColumn.Kind.TEXT) : column;
     }
 
-    private boolean lists(List<String> names, String attribute) {
+    boolean lists(Collection<String> names, String attribute) {
         return names.stream().map(schema::identity).anyMatch(schema.identity(attribute)::equals);
     }
 

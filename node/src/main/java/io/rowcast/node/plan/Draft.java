@@ -215,7 +215,6 @@ final class Draft {
                 .filter(other -> other.source().name().equals(mapping.source().name()))
                 .count();
         return new StreamPlan.Leg(
-                mapping.source().name() + " -> " + mapping.targetName() + (twins == 0 ? "" : " (" + (twins + 1) + ")"),
-                transform);
+                StreamPlan.Leg.nameOf(mapping.source().name(), mapping.targetName(), twins), transform);
     }
 }

@@ -45,6 +45,11 @@ public record StreamPlan(
     public record Leg(String name, TableTransform transform) {
         private static final Pattern NAME = Pattern.compile("(?s)(.+?) -> (.+?)(?: \\(\\d+\\))?");
 
+        /** {@code twins} is the number of earlier legs between the same tables. */
+        static String nameOf(TableName source, TableName target, long twins) {
+            return source + " -> " + target + (twins == 0 ? "" : " (" + (twins + 1) + ")");
+        }
+
         /** Whether the leg of this name writes a sum. With no link at hand, tables go by their names without a schema. */
         public static boolean addsUp(String name, PipeSettings pipe) {
             Matcher tables = NAME.matcher(name);
