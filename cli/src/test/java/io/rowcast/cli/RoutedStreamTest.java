@@ -310,6 +310,45 @@ class RoutedStreamTest extends Scenario {
     }
 
     @Test
+    void withNoLoadADeleteStillReachesWhoeverHasTheRowAfterALinkedTableJoins() {
+        String pipe = "main: from: source, to: [target, south], load: none,"
+                + " tables: [{name: customer, route: {query: 'SELECT site FROM area WHERE zone = :zone'}}%s]";
+        rowcast().pipes(pipe.formatted(""));
+        drain();
+        source().execute("INSERT INTO customer VALUES (4, 1), (5, 1)");
+        assertArrives("customer", "4|1", "5|1");
+        source().execute("UPDATE area SET site = 'south' WHERE zone = 1", "DELETE FROM customer WHERE id = 4");
+
+        rowcast().pipes(pipe.formatted(", {name: sale, route: {parent: customer}}"));
+        assertArrives("customer", "5|1");
+        source().execute("DELETE FROM customer WHERE id = 5");
+
+        assertArrives("customer");
+    }
+
+    @Test
+    void sumThatWasPausedWhileItsTableLeftAndReturnedStopsUntilItIsEmptied() {
+        String pipe = "main: from: source, to: [target, south], tables: [{name: area, route: {column: site}}%s]";
+        String summed = pipe.formatted(
+                ", {name: line, into: [{table: total, columns: {sale: {copy: sale, key: true}, n: {additive: n}}}]}");
+        rowcast().pipes(summed);
+        drain();
+        rowcast().command("pause", "main", "--target", "south").assertExit(0);
+        rowcast().pipes(pipe.formatted(""));
+        source().execute("INSERT INTO line VALUES (20, 5)");
+        rowcast().runOnce().assertFails(3, "paused");
+        target().execute("DELETE FROM total");
+
+        rowcast().pipes(summed);
+        rowcast().command("resume", "main").assertExit(0);
+
+        rowcast().runOnce().assertFails(3, "empty that table");
+        south.execute("DELETE FROM total");
+        drain();
+        south.assertHolds("(SELECT sale, n FROM total) t", "10|2", "20|7", "30|3");
+    }
+
+    @Test
     void aNewColumnDoesNotMakeTheRouterForgetWhoHasARow() {
         rowcast()
                 .pipes(

@@ -1,8 +1,7 @@
 package io.rowcast.router;
 
 import io.rowcast.core.Row;
-import io.rowcast.core.Table;
-import io.rowcast.core.role.RowReader;
+import io.rowcast.store.Shadow;
 import io.rowcast.store.scratch.LongMap;
 import io.rowcast.store.scratch.Scratch;
 import io.rowcast.store.scratch.Spool;
@@ -16,21 +15,31 @@ final class FormerAnswers implements AutoCloseable {
     /** By two hashes of a row as it now is: the address of its audience, plus one. */
     private final LongMap addresses;
 
+    private boolean complete = true;
+
     FormerAnswers(Scratch scratch) {
         audiences = new Spool(scratch);
         addresses = new LongMap(scratch);
     }
 
-    /** The shadow has the rule's rows with only the columns of {@code former}. */
-    void gather(Rule rule, Table former, RowReader cut, Audiences remembering) {
-        cut.forEach(
-                rule.table(),
-                row -> remembering
-                        .remembered(rule, row.withWidth(former.columns().size()))
-                        .ifPresent(audience -> addresses.put(
-                                row.hash(rule.slot()) | 1,
-                                row.hash(~rule.slot()),
-                                audiences.append(0, List.of(audience.encode())) + 1)));
+    /** The shadow has the rule's rows in {@code slot}, with only their first {@code width} columns. */
+    void gather(Rule rule, int slot, int width, Rewind rows, Shadow shadow) {
+        rows.forEach(rule.table(), row -> {
+            Optional<Row> audience = shadow.audience(slot, Audiences.NO_LINK, row.withWidth(width));
+            if (audience.isPresent()) {
+                addresses.put(
+                        row.hash(rule.slot()) | 1,
+                        row.hash(~rule.slot()),
+                        audiences.append(0, List.of(audience.get())) + 1);
+            } else if (rule.passes(row)) {
+                complete = false;
+            }
+        });
+    }
+
+    /** Whether the shadow knew every row. */
+    boolean isComplete() {
+        return complete;
     }
 
     Optional<Audience> of(Rule rule, Row row) {

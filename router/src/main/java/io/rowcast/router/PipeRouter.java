@@ -14,10 +14,11 @@ import io.rowcast.store.RouteFile;
 import io.rowcast.store.Shadow;
 import io.rowcast.store.StatePlace;
 import io.rowcast.store.scratch.Scratch;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -45,6 +46,12 @@ public final class PipeRouter implements AutoCloseable {
     private final Map<TableName, Long> idsInPipe = new HashMap<>();
     private final RouteNotes notes;
     private Set<String> externalIds;
+    private volatile Map<Long, TableNote> stored;
+
+    /** Rolls back a shadow that could not be rewound. */
+    private static final class Inexact extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
 
     private PipeRouter(
             Supplier<RouteFile> file,
@@ -72,6 +79,7 @@ public final class PipeRouter implements AutoCloseable {
         }
         this.notes = RouteNotes.of(routes, ids, externalIds);
         this.file = file.get();
+        this.stored = notes.tablesOf(this.file.head());
     }
 
     /**
@@ -114,7 +122,7 @@ public final class PipeRouter implements AutoCloseable {
 
     /** Whether {@link #rebuild} must come before any more routing. */
     public boolean needsRebuild() {
-        return !canCarryOn() || !file.head().rules().equals(notes.rules());
+        return !canCarryOn() || !notes.areStoredAs(file.head().rules());
     }
 
     /** Whether the shadow is the one that the rules need, and the journal goes on from it. */
@@ -154,21 +162,20 @@ public final class PipeRouter implements AutoCloseable {
                         .toList();
     }
 
-    /** Whether {@link #rebuild} will drop the answers that queries have given, and ask them again. */
-    public boolean forgetsAnswers() {
+    /** Whether {@link #rebuild} may ask queries again about rows that targets have. */
+    public boolean mayForgetAnswers() {
         return isOfThisJournal()
                 && !canCarryOn()
                 && !isOutgrown()
-                && routes.rules().stream()
-                        .filter(rule -> rule.selector() instanceof Rule.Asked)
-                        .map(rule -> requireNonNull(ids.get(rule.table().name())))
-                        .anyMatch(id -> RouteNotes.holds(file.head().shadow(), id));
+                && routes.rules().stream().anyMatch(rule -> rule.selector() instanceof Rule.Asked);
     }
 
     /**
      * Takes up the present rules, and moves the cursor to {@code batch}, in one transaction. Parts already stored stay.
-     * A shadow that cannot be kept is built from the cut, and then the batches before it are routed loosely;
-     * but one that is merely outgrown first routes them exactly, without the new columns.
+     *
+     * <p>A shadow that is merely outgrown routes the batches before the cut without the new columns. One that cannot be kept
+     * is built as of the cursor, by undoing those batches in the cut, so that the dependants whose rules are the same miss
+     * nothing. If there are none, or that fails, it is built as of the cut, and those batches are routed loosely.
      *
      * @param cut the source as of {@code batch}; it may be null if there are no {@link #tablesToScan}
      * @param oldestCursor no stream needs this batch or an earlier one
@@ -176,86 +183,133 @@ public final class PipeRouter implements AutoCloseable {
     public void rebuild(long batch, @Nullable RowReader cut, long oldestCursor) {
         boolean outgrown = isOutgrown();
         boolean carryOn = outgrown || canCarryOn();
-        Map<Long, Table> routed = outgrown ? RouteNotes.narrowedTo(file.head().shadow(), tables) : tables;
         if (!isOfThisJournal()) {
             file.clear();
+            stored = Map.of();
         }
         RouteFile.Head old = file.head();
         if (batch < old.cursor() || batch > journal.head()) {
             throw new IllegalArgumentException("batch " + batch + " is not between the cursor and the journal's head");
         }
         long start = carryOn ? old.cursor() : Math.min(batch, heldAfter(Math.max(old.cursor(), oldestCursor)));
-        boolean exact = carryOn || (notes.shadow().isEmpty() && old.shadow().isEmpty());
-        boolean sameRules = old.rules().equals(notes.rules());
-        // Tables that had no shadow are routed exactly even while one is built. But a dependant moves with its
-        // parent, so every stream must have run since the last change of rules, by which it may have left.
-        boolean onlyJoined = !sameRules
-                && (carryOn || (old.shadow().isEmpty() && old.exactSince() < oldestCursor))
-                && haveJoinedUnchanged(old.rules(), oldestCursor, exact ? old.cursor() : batch);
-        // A target that was away may never have run with the old rules, whose parts still wait for it.
-        long sameRulesSince = sameRules || onlyJoined ? old.exactSince() : Math.max(old.exactSince(), old.cursor());
-        write((parts, shadow) -> {
-            if (carryOn) {
-                routeExactly(start, batch, routed, parts, shadow);
-                if (outgrown) {
-                    refill(cut, shadow, routed.values());
+        if (carryOn || notes.shadow().isEmpty()) {
+            write((parts, shadow) -> {
+                if (!carryOn) {
+                    shadow.clear();
                 }
-            } else {
+                routeExactly(
+                        start, batch, outgrown ? RouteNotes.narrowedTo(old.shadow(), tables) : tables, parts, shadow);
+                if (outgrown) {
+                    refill(rewind(cut, batch, batch), shadow);
+                }
+                return headAfter(start, batch, true);
+            });
+        } else if (!rebuildExactly(start, batch, cut)) {
+            write((parts, shadow) -> {
                 startOver(start, batch, cut, parts, shadow);
-            }
-            return new RouteFile.Head(
-                    epoch(),
-                    notes.rules(),
-                    notes.shadow(),
-                    batch,
-                    start > old.cursor() ? start : old.floor(),
-                    exact || onlyJoined ? sameRulesSince : batch);
-        });
+                return headAfter(start, batch, false);
+            });
+        }
+        stored = notes.tablesOf(file.head());
     }
 
-    /** Whether the stored rules lack only tables of which these batches hold nothing, so that they route those alike. */
-    private boolean haveJoinedUnchanged(String storedRules, long after, long last) {
-        Set<Long> joined = RouteNotes.joined(storedRules, routes, ids).orElse(null);
-        if (joined == null || heldAfter(after) != after) {
+    /** False if it has changed nothing. */
+    private boolean rebuildExactly(long after, long last, @Nullable RowReader cut) {
+        if (file.head().shadow().equals(OUT_OF_STEP)
+                || routes.rules().stream()
+                        .noneMatch(
+                                rule -> rule.keepsRows() && sameAsStored(rule).isPresent())) {
             return false;
         }
-        for (long reached = after; reached < last; reached += MOST_BATCHES) {
-            if (journal.batchesAfter(reached, (int) Math.min(MOST_BATCHES, last - reached), joined).stream()
-                    .anyMatch(batch -> batch.changes() > 0)) {
-                return false;
-            }
+        try {
+            file.write((parts, shadow) -> {
+                if (!refill(rewind(cut, after, last), shadow)) {
+                    throw new Inexact();
+                }
+                routeExactly(after, last, tables, parts, shadow);
+                return headAfter(after, last, true);
+            });
+            return true;
+        } catch (Inexact | ExactRouting.OutOfStep undone) {
+            return false;
         }
-        return true;
     }
 
-    /** {@code kept} are the tables as the shadow has them, if it is in step with the cut. */
-    private Rebuild refill(@Nullable RowReader cut, Shadow shadow, Collection<Table> kept) {
-        Audiences audiences = new Audiences(shadow, externalIds);
-        Rebuild rebuild = new Rebuild(routes, audiences);
-        if (notes.shadow().isEmpty()) {
-            shadow.clear();
-            return rebuild;
-        }
-        RowReader rows = requireNonNull(cut, "a shadow needs a cut");
+    /** The stored note of a table in the pipe, unless that is of another rule. */
+    private Optional<TableNote> sameAsStored(Rule rule) {
+        TableNote now = requireNonNull(notes.tables().get(rule.table().name()));
+        return Optional.ofNullable(stored.get(now.id()))
+                .filter(then -> then.rule().equals(now.rule()));
+    }
+
+    /** For a rebuild that has routed these batches. A table that goes by its row alone is {@code exact} in any case. */
+    private RouteFile.Head headAfter(long after, long last, boolean exact) {
+        RouteFile.Head old = file.head();
+        List<TableNote> next = new ArrayList<>();
+        notes.tables().forEach((name, now) -> {
+            Rule rule = routes.rule(name);
+            TableNote then = stored.get(now.id());
+            // A target that was away may never have run with the old rules, whose parts still wait for it.
+            long exactSince = sameAsStored(rule)
+                    .filter(same -> exact || !rule.keepsRows())
+                    .map(TableNote::exactSince)
+                    .orElse(rule.keepsRows() ? last : old.cursor());
+            next.add(now.since(then != null ? then.joined() : stored.isEmpty() ? 0 : old.cursor(), exactSince));
+        });
+        return new RouteFile.Head(
+                epoch(),
+                TableNote.write(notes.rules(), next.stream()),
+                notes.shadow(),
+                last,
+                after > old.cursor() ? after : old.floor(),
+                next.stream().mapToLong(TableNote::exactSince).min().orElse(last));
+    }
+
+    /** The rows as of {@code after}, from the cut at {@code last}. */
+    private Rewind rewind(@Nullable RowReader cut, long after, long last) {
+        return new Rewind(
+                requireNonNull(cut, "a shadow needs a cut"),
+                (table, receiver) ->
+                        journal.read(after, last, Map.of(requireNonNull(ids.get(table.name())), table), receiver),
+                scratch);
+    }
+
+    /** Replaces the shadow by one of the same batch. False if that may disagree with it, or with the batches after it. */
+    private boolean refill(Rewind rows, Shadow shadow) {
         try (FormerAnswers former = new FormerAnswers(scratch)) {
-            for (Table table : kept) {
-                Rule rule = routes.rule(table.name());
-                if (rule.selector() instanceof Rule.Asked) {
-                    former.gather(rule, table, rows, audiences);
-                }
-            }
+            gather(former, rows, shadow);
             shadow.clear();
-            rebuild.fill(rows, former);
+            new Rebuild(routes, new Audiences(shadow, externalIds), former).fill(rows::forEach);
+            return rows.isExact() && former.isComplete();
         }
-        return rebuild;
+    }
+
+    private void gather(FormerAnswers former, Rewind rows, Shadow shadow) {
+        Map<Long, Table> kept = RouteNotes.narrowedTo(file.head().shadow(), tables);
+        for (Rule rule : routes.rules()) {
+            if (rule.selector() instanceof Rule.Asked) {
+                sameAsStored(rule)
+                        .ifPresent(note -> former.gather(
+                                rule,
+                                note.slot(),
+                                requireNonNull(kept.get(note.id())).columns().size(),
+                                rows,
+                                shadow));
+            }
+        }
     }
 
     private void startOver(long after, long last, @Nullable RowReader cut, PartWriter parts, Shadow shadow) {
-        Rebuild rebuild = refill(cut, shadow, List.of());
-        rebuild.recallDeleted(receiver -> journal.read(after, last, tables, receiver));
-        forEachBatch(
-                after, last, tables, parts, changes -> rebuild.routeLoosely(changes, new Outbox(parts, idsInPipe)));
-        rebuild.forgetDeleted();
+        try (FormerAnswers former = new FormerAnswers(scratch)) {
+            gather(former, rewind(cut, after, last), shadow);
+            shadow.clear();
+            Rebuild rebuild = new Rebuild(routes, new Audiences(shadow, externalIds), former);
+            rebuild.fill(requireNonNull(cut)::forEach);
+            rebuild.recallDeleted(receiver -> journal.read(after, last, tables, receiver));
+            forEachBatch(
+                    after, last, tables, parts, changes -> rebuild.routeLoosely(changes, new Outbox(parts, idsInPipe)));
+            rebuild.forgetDeleted();
+        }
     }
 
     private void routeExactly(long after, long last, Map<Long, Table> routed, PartWriter parts, Shadow shadow) {
@@ -325,7 +379,7 @@ public final class PipeRouter implements AutoCloseable {
         if (limit <= old.cursor()) {
             return false;
         } else if (!isOfThisJournal()
-                || !old.rules().equals(notes.rules())
+                || !notes.areStoredAs(old.rules())
                 || !old.shadow().equals(notes.shadow())) {
             throw new IllegalStateException("the router needs a rebuild");
         }
@@ -345,10 +399,21 @@ public final class PipeRouter implements AutoCloseable {
         return true;
     }
 
-    /** The id's parts are complete, and follow one shadow, only for the batches after this one. */
-    public long exactSince(String externalId) {
-        RouteFile.Head head = file.head();
-        return Math.max(file.knownSince(externalId), Math.max(head.exactSince(), head.floor()));
+    /** The id's parts of a table are complete, and follow its present rule, only for the batches after this one. */
+    public long exactSince(String externalId, TableName table) {
+        TableNote note = storedNote(table);
+        // What goes to everyone is there for an id that was unknown, too.
+        long known = note.rule().isEmpty() ? 0 : file.knownSince(externalId);
+        return Math.max(known, Math.max(note.exactSince(), file.head().floor()));
+    }
+
+    /** The table was outside the pipe up to this batch, so the parts lack its changes. */
+    public long joined(TableName table) {
+        return storedNote(table).joined();
+    }
+
+    private TableNote storedNote(TableName table) {
+        return requireNonNull(stored.get(idsInPipe.get(table)), () -> "table " + table + " is not routed");
     }
 
     /** Up to {@code limit} of the routed batches after this one that hold something for the id. */

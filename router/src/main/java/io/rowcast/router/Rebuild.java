@@ -3,7 +3,7 @@ package io.rowcast.router;
 import io.rowcast.core.Change;
 import io.rowcast.core.Images;
 import io.rowcast.core.Row;
-import io.rowcast.core.role.RowReader;
+import io.rowcast.core.Table;
 import io.rowcast.store.Shadow;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -15,6 +15,7 @@ final class Rebuild {
     private final Routes routes;
     private final Audiences audiences;
     private final Shadow shadow;
+    private final FormerAnswers former;
 
     /** Work on a change, which can ask for the answers of its queries. */
     private final class Pass {
@@ -35,18 +36,19 @@ final class Rebuild {
         }
     }
 
-    Rebuild(Routes routes, Audiences audiences) {
+    Rebuild(Routes routes, Audiences audiences, FormerAnswers former) {
+        this.former = former;
         this.routes = routes;
         this.audiences = audiences;
         this.shadow = audiences.shadow();
     }
 
     /** Lookup entries depend on nothing, so they come first; then each table after its parent. */
-    void fill(RowReader cut, FormerAnswers former) {
+    void fill(BiConsumer<Table, Consumer<Row>> rows) {
         for (Rule.Claims claims : routes.claims()) {
             Columns externalId = claims.externalId();
             if (externalId != null) {
-                cut.forEach(
+                rows.accept(
                         claims.table(), row -> claim(claims.slot(), claims.key().link(row), externalId.audience(row)));
             }
         }
@@ -55,17 +57,15 @@ final class Rebuild {
                     .filter(claims -> claims.externalId() == null)
                     .toList();
             if (rule.keepsRows() || !asParent.isEmpty()) {
-                new Pass((change, answers) ->
-                                remember(rule, asParent, ((Change.Insert) change).after(), answers, former))
-                        .over(receiver -> cut.forEach(
+                new Pass((change, answers) -> remember(rule, asParent, ((Change.Insert) change).after(), answers))
+                        .over(receiver -> rows.accept(
                                 rule.table(), row -> receiver.accept(new Change.Insert(rule.table(), row))));
             }
         }
     }
 
-    private void remember(Rule rule, List<Rule.Claims> asParent, Row row, Answers answers, FormerAnswers former) {
-        Audience audience = audiences.of(
-                rule, row, (query, asked) -> former.of(rule, asked).orElseGet(() -> answers.of(query, asked)));
+    private void remember(Rule rule, List<Rule.Claims> asParent, Row row, Answers answers) {
+        Audience audience = audienceOf(rule, row, answers);
         Row link = Audiences.keptUnder(rule, row);
         if (link != null) {
             audience = Audience.decode(
@@ -74,6 +74,11 @@ final class Rebuild {
         for (Rule.Claims claims : asParent) {
             claim(claims.slot(), claims.key().link(row), audience);
         }
+    }
+
+    private Audience audienceOf(Rule rule, @Nullable Row row, Answers answers) {
+        return audiences.of(
+                rule, row, (query, asked) -> former.of(rule, asked).orElseGet(() -> answers.of(query, asked)));
     }
 
     private void claim(int slot, @Nullable Row link, Audience audience) {
@@ -127,7 +132,7 @@ final class Rebuild {
     }
 
     private Audience loosely(Rule rule, @Nullable Row row, Answers answers) {
-        Audience audience = audiences.of(rule, row, answers::of);
+        Audience audience = audienceOf(rule, row, answers);
         return audience.isNobody() && rule.selector() instanceof Rule.Linked linked
                 ? audiences.claimed(-linked.claims().slot(), Audiences.keptUnder(rule, row))
                 : audience;

@@ -2,19 +2,17 @@ package io.rowcast.router;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.store.RouteFile;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -23,8 +21,9 @@ import java.util.stream.Stream;
  * @param rules a digest of them all
  * @param shadow a digest of the rules that need the shadow, and then "/id:width:types" for each table in it; empty if there is none
  * @param perTarget whether a script tests each target, and so leaves audiences in the shadow that hold only for these targets
+ * @param tables those in the pipe, as if they had always been
  */
-record RouteNotes(String rules, String shadow, boolean perTarget) {
+record RouteNotes(String rules, String shadow, boolean perTarget, Map<TableName, TableNote> tables) {
     static RouteNotes of(Routes routes, Map<TableName, Long> ids, Set<String> externalIds) {
         List<Rule> shadowed = routes.rules().stream().filter(routes::isInShadow).toList();
         boolean perTarget =
@@ -35,11 +34,27 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
                         + Routes.digest(rule.table().columns().stream().map(Column::declared)))
                 .sorted()
                 .collect(joining());
-        SortedMap<String, Long> idsByFact = idsByFact(routes, ids);
+        // The parts hold no changes of a table outside the pipe, so it matters which those are.
+        Stream<String> facts = routes.rules().stream()
+                .map(rule -> fact(rule, ids) + (routes.isInPipe(rule.table().name()) ? "" : " outside"))
+                .sorted();
         return new RouteNotes(
-                idsByFact.isEmpty() ? "" : Routes.digest(idsByFact.keySet().stream()),
+                routes.rules().isEmpty() ? "" : Routes.digest(facts),
                 digest(shadowed, ids, perTarget ? externalIds : Set.of()) + layouts,
-                perTarget);
+                perTarget,
+                routes.rules().stream()
+                        .map(rule -> rule.table().name())
+                        .filter(routes::isInPipe)
+                        .collect(toMap(name -> name, name -> note(routes, name, ids))));
+    }
+
+    private static TableNote note(Routes routes, TableName name, Map<TableName, Long> ids) {
+        Rule rule = routes.rule(name);
+        Stream<String> captures = routes.lineage(name).stream().map(each -> String.valueOf(ids.get(each)));
+        String digest = rule.fingerprint().isEmpty()
+                ? ""
+                : Routes.digest(Stream.concat(Stream.of(rule.fingerprint()), captures));
+        return new TableNote(requireNonNull(ids.get(name)), digest, rule.slot(), 0, 0);
     }
 
     private static String digest(Collection<Rule> rules, Map<TableName, Long> ids, Set<String> externalIds) {
@@ -49,40 +64,20 @@ record RouteNotes(String rules, String shadow, boolean perTarget) {
                 : Routes.digest(Stream.concat(facts, externalIds.stream().sorted()));
     }
 
-    /** The parts hold no changes of a table outside the pipe, so it matters which those are. */
-    private static SortedMap<String, Long> idsByFact(Routes routes, Map<TableName, Long> ids) {
-        SortedMap<String, Long> idsByFact = new TreeMap<>();
-        for (Rule rule : routes.rules()) {
-            TableName name = rule.table().name();
-            idsByFact.put(fact(rule, ids) + (routes.isInPipe(name) ? "" : " outside"), requireNonNull(ids.get(name)));
-        }
-        return idsByFact;
-    }
-
     private static String fact(Rule rule, Map<TableName, Long> ids) {
         return ids.get(rule.table().name()) + " " + rule.slot() + " " + rule.fingerprint();
     }
 
-    /**
-     * The ids of the tables that have joined, if stored rules differ from these in nothing else. A digest does not say which,
-     * so it tries the likely ones: any one table, and those that were captured last.
-     */
-    static Optional<Set<Long>> joined(String stored, Routes routes, Map<TableName, Long> ids) {
-        SortedMap<String, Long> idsByFact = idsByFact(routes, ids);
-        List<Long> all = idsByFact.values().stream().sorted().toList();
-        return IntStream.range(0, all.size())
-                .boxed()
-                .flatMap(at -> Stream.of(Set.of(all.get(at)), Set.copyOf(all.subList(at, all.size()))))
-                .filter(joined -> joined.size() < all.size())
-                .filter(joined -> stored.equals(Routes.digest(idsByFact.entrySet().stream()
-                        .filter(fact -> !joined.contains(fact.getValue()))
-                        .map(Map.Entry::getKey))))
-                .findFirst();
+    /** Whether a stored note of the rules is of these. */
+    boolean areStoredAs(String stored) {
+        return stored.equals(rules) || stored.startsWith(rules + "/");
     }
 
-    /** Whether a stored shadow has the table with this id. */
-    static boolean holds(String stored, long id) {
-        return stored.contains("/" + id + ":");
+    /** The tables that a head tells of, by their ids. One with the digest alone speaks for them all. */
+    Map<Long, TableNote> tablesOf(RouteFile.Head head) {
+        return head.rules().equals(rules)
+                ? tables.values().stream().collect(toMap(TableNote::id, note -> note.since(0, head.exactSince())))
+                : TableNote.read(head.rules());
     }
 
     /** Whether a stored shadow's note differs from this one only in its tables' columns. */

@@ -106,6 +106,18 @@ public final class Routes {
         return rule == null ? "" : rule.fingerprint();
     }
 
+    /** The table, and the parent and lookup tables whose changes can move its rows. */
+    public List<TableName> lineage(TableName table) {
+        if (!(rule(table).selector() instanceof Rule.Linked linked)) {
+            return List.of(table);
+        }
+        TableName other = linked.claims().table().name();
+        return Stream.concat(
+                        Stream.of(table),
+                        linked.claims().externalId() == null ? lineage(other).stream() : Stream.of(other))
+                .toList();
+    }
+
     /** Whether nothing but a row of this table decides where it goes. */
     public boolean goesByRowAlone(TableName table) {
         Rule rule = rules.get(table);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rowcast.core.RowException;
+import io.rowcast.core.TableName;
 import io.rowcast.store.Backlog;
 import io.rowcast.store.Journal;
 import io.rowcast.store.StatePlace;
@@ -51,6 +52,10 @@ class PipeRouterTest {
     @AfterEach
     void close() {
         pipe.close();
+    }
+
+    private long exactSince(String externalId, String table) {
+        return pipe.router.exactSince(externalId, TableName.of(table));
     }
 
     private void startFamily() {
@@ -233,7 +238,7 @@ class PipeRouterTest {
 
         pipe.start("customer: {filter: \"site == 'north'\"}", "north");
         assertThat(pipe.sent("north", 0)).containsExactly("I customer 2,north");
-        assertThat(pipe.router.exactSince("north")).isZero();
+        assertThat(exactSince("north", "customer")).isZero();
     }
 
     @Test
@@ -263,7 +268,7 @@ class PipeRouterTest {
                 .containsExactly("customer", "orders", "line");
         pipe.router.rebuild(2, pipe, 0);
 
-        assertThat(pipe.router.exactSince("north")).isEqualTo(2);
+        assertThat(exactSince("north", "orders")).isEqualTo(2);
         pipe.commit("I orders 11,1");
         assertThat(pipe.sent("north", 0))
                 .containsExactly(
@@ -284,7 +289,7 @@ class PipeRouterTest {
         assertThat(pipe.router.needsRebuild()).isTrue();
         assertThat(pipe.router.tablesToScan()).isEmpty();
         pipe.router.rebuild(2, null, 1);
-        assertThat(pipe.router.exactSince("south")).isEqualTo(1);
+        assertThat(exactSince("south", "member")).isEqualTo(1);
         assertThat(pipe.sent("south", 1)).hasSize(3);
     }
 
@@ -300,7 +305,7 @@ class PipeRouterTest {
         pipe.open(BY_SITE + joining, "north");
         pipe.router.rebuild(3, pipe, 1);
 
-        assertThat(pipe.router.exactSince("north")).isZero();
+        assertThat(exactSince("north", "customer")).isZero();
         assertThat(pipe.sent("north", 1)).containsExactly("I customer 1,north", "D customer 1,north");
     }
 
@@ -314,7 +319,7 @@ class PipeRouterTest {
         pipe.open(FAMILY, "north", "south");
         pipe.router.rebuild(2, pipe, 1);
 
-        assertThat(pipe.router.exactSince("north")).isEqualTo(2);
+        assertThat(exactSince("north", "orders")).isEqualTo(2);
     }
 
     @Test
@@ -326,7 +331,42 @@ class PipeRouterTest {
 
         pipe.start(BY_SITE + "line: {}", "north");
 
-        assertThat(pipe.router.exactSince("north")).isEqualTo(1);
+        assertThat(exactSince("north", "line")).isEqualTo(1);
+    }
+
+    @Test
+    void dependantsStayExactWhileOthersLeaveAndJoin() {
+        startFamily();
+        pipe.commit("I orders 11,1");
+        pipe.commit("U customer 1,north 1,south");
+
+        pipe.start(BY_SITE + "orders: {route: {parent: customer}}", "north", "south");
+        pipe.commit("D orders 11,1");
+        pipe.start(FAMILY, "north", "south");
+
+        assertThat(exactSince("north", "orders")).isEqualTo(1);
+        assertThat(exactSince("north", "line")).isEqualTo(4);
+        assertThat(pipe.sent("north", 1))
+                .containsExactlyInAnyOrder("I orders 11,1", "D orders 10,1", "D orders 11,1", "D customer 1,north");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void batchesThatCannotBeUndoneLeaveOnlyDependantsInexactAndKeepTheAnswers(boolean truncated) {
+        String asked = "member: {route: {query: 'SELECT :site'}}\n";
+        pipe.commit("I member a,north", "I member b,north");
+        pipe.start(asked + FAMILY, "north");
+        pipe.query = site -> List.of();
+        pipe.commit("D member a,north", truncated ? "T orders" : "I orders 10,1");
+        // As a new column's default does, with no change.
+        pipe.rows.get("orders").replaceAll(row -> row("10,2"));
+
+        pipe.start(asked + BY_SITE + "orders: {route: {parent: customer}}", "north");
+        pipe.commit("D member b,north");
+
+        assertThat(exactSince("north", "orders")).isEqualTo(2);
+        assertThat(exactSince("north", "customer")).isZero();
+        assertThat(pipe.sent("north", 1)).contains("D member a,north", "D member b,north");
     }
 
     @Test
@@ -337,8 +377,8 @@ class PipeRouterTest {
         pipe.route();
         pipe.start(BY_SITE, "north", "south");
 
-        assertThat(pipe.router.exactSince("north")).isZero();
-        assertThat(pipe.router.exactSince("south")).isEqualTo(1);
+        assertThat(exactSince("north", "customer")).isZero();
+        assertThat(exactSince("south", "customer")).isEqualTo(1);
     }
 
     @Test
@@ -363,7 +403,7 @@ class PipeRouterTest {
         assertThatThrownBy(pipe::route).hasMessageContaining("table orders changed that the router had not seen");
         assertThat(pipe.router.needsRebuild()).isTrue();
         pipe.start(FAMILY, "north");
-        assertThat(pipe.router.exactSince("north")).isEqualTo(2);
+        assertThat(exactSince("north", "orders")).isEqualTo(2);
     }
 
     @Test

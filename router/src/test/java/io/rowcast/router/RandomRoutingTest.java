@@ -8,6 +8,7 @@ import io.rowcast.core.Fields;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.store.Journal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,10 +38,13 @@ class RandomRoutingTest {
             "{route: {lookup: {table: member, column: region, key: region, external_id: site}}}",
             "{route: {parent: {table: customer, columns: [owner]}}}");
 
+    private static final String ASIDE = "aside: {route: {parent: {table: orders, columns: [mark], key: [mark]}}}\n";
+
     private TestPipe pipe;
     private Random random;
     private int customerRoute;
     private int memberRule;
+    private long lastTruncate;
 
     static IntStream seeds() {
         return IntStream.range(0, 15 * Integer.getInteger("rowcast.seeds", 2));
@@ -67,13 +71,15 @@ class RandomRoutingTest {
                 table("customer", "id*", "region>site", "mark"),
                 table("orders", "id*", "customer_id>customer", "mark"),
                 table("line", "order_id>orders", "mark"),
-                table("note", "order_id", "mark"))) {
+                table("note", "order_id", "mark"),
+                table("aside", "mark"))) {
             pipe = opened;
             pipe.query = region -> region.fields().isNull(0) ? List.of() : List.of(region, Row.of("c"));
             commit(80);
             pipe.start(yaml, IDS);
             Map<String, Map<String, List<Row>>> targets = new HashMap<>();
             Stream.of(IDS).forEach(id -> targets.put(id, load(id)));
+            boolean withAside = false;
             for (int round = 0; round < 25; round++) {
                 long after = pipe.router.cursor();
                 IntStream.rangeClosed(0, random.nextInt(3)).forEach(batch -> commit(1 + random.nextInt(12)));
@@ -81,6 +87,13 @@ class RandomRoutingTest {
                     pipe.router.advance(after + 1);
                     pipe.open(yaml, IDS);
                     assertThat(pipe.router.needsRebuild()).isFalse();
+                } else if (random.nextInt(4) == 0 && lastTruncate <= after) {
+                    // A table of its own that joins or leaves has the shadow filled again, in other slots.
+                    withAside = !withAside;
+                    yaml = withAside ? ASIDE + yaml : yaml.replace(ASIDE, "");
+                    pipe.start(yaml, IDS);
+                    assertThat(pipe.router.exactSince("a", TableName.of("note")))
+                            .isLessThanOrEqualTo(after);
                 }
                 pipe.route();
                 targets.forEach((id, target) -> deliverAndCheck(id, target, after));
@@ -104,7 +117,7 @@ class RandomRoutingTest {
     private Map<String, List<Row>> load(String id) {
         try (Share share = pipe.router.share(id)) {
             return pipe.tables.keySet().stream()
-                    .filter(name -> memberRule < 2 || !name.equals("member"))
+                    .filter(name -> !name.equals("aside") && (memberRule < 2 || !name.equals("member")))
                     .collect(Collectors.toMap(name -> name, name -> pipe.scan(share, name)));
         }
     }
@@ -165,11 +178,12 @@ class RandomRoutingTest {
 
     private void commit(int statements) {
         for (int i = 0; i < statements; i++) {
-            Table table = List.copyOf(pipe.tables.values()).get(random.nextInt(pipe.tables.size()));
+            Table table = List.copyOf(pipe.tables.values()).get(random.nextInt(pipe.tables.size() - 1));
             List<Row> rows = pipe.rows.get(table.name().name());
             int dice = random.nextInt(100);
             if (dice == 0) {
                 pipe.apply(new Change.Truncate(table));
+                lastTruncate = pipe.journal.head() + 1;
             } else if (dice < 40 || rows.isEmpty()) {
                 Row row = Row.of(table.columnNames().stream()
                         .map(name -> value(table, name))

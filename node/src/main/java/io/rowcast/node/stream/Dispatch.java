@@ -74,7 +74,7 @@ final class Dispatch {
         }
         this.storedCursor = stream.subscription().cursor();
         this.storedAcknowledged = stream.subscription().applied().orElseThrow();
-        SentTables stamps = SentTables.stamp(stream, plan, wire, storedCursor, inbox.exactSince());
+        SentTables stamps = SentTables.stamp(stream, plan, wire, storedCursor, inbox);
         this.sent = stamps.byName();
         Map<Table, String> stamped = new LinkedHashMap<>();
         wire.sources()

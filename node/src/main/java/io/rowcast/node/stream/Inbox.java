@@ -45,8 +45,11 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
 
     Snapshot cut(List<Table> tables);
 
-    /** A stream whose cursor is before this batch may have been sent other rows than its share. */
-    long exactSince();
+    /** A stream whose cursor is before this batch may have been sent other rows of the table than its share. */
+    long exactSince(TableName table);
+
+    /** A stream whose cursor is before this batch would miss changes that the table had while it was outside the pipe. */
+    long joined(TableName table);
 
     /**
      * A cut, and which of its rows are the stream's.
@@ -149,7 +152,12 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
         }
 
         @Override
-        public long exactSince() {
+        public long exactSince(TableName table) {
+            return 0;
+        }
+
+        @Override
+        public long joined(TableName table) {
             return 0;
         }
     }
@@ -179,8 +187,13 @@ sealed interface Inbox permits Inbox.Whole, Inbox.Part, TwoWayInbox {
         }
 
         @Override
-        public long exactSince() {
-            return router.exactSince(externalId);
+        public long exactSince(TableName table) {
+            return router.exactSince(externalId, table);
+        }
+
+        @Override
+        public long joined(TableName table) {
+            return router.joined(table);
         }
     }
 }

@@ -12,6 +12,7 @@ import io.rowcast.node.settings.PipeSettings;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Says whether a stream must be brought to a cut before it goes on, and with which tables.
@@ -23,7 +24,15 @@ record LoadNeed(StreamPlan plan, PipeSettings pipe, Inbox inbox, Position positi
     static boolean isRerouted(StreamPlan plan, Inbox inbox, Position position, long since, TableName table) {
         Position.Filled before = position.tables().get(table);
         String routes = requireNonNull(plan.filled().get(table)).routes();
-        return before != null && (!before.routes().equals(routes) || since < inbox.exactSince());
+        return before != null
+                && (!before.routes().equals(routes)
+                        || sourcesOf(plan, table).anyMatch(source -> since < inbox.exactSince(source)));
+    }
+
+    private static Stream<TableName> sourcesOf(StreamPlan plan, TableName table) {
+        return plan.legs().stream()
+                .filter(leg -> leg.destination().name().equals(table))
+                .map(leg -> leg.source().name());
     }
 
     /** Whether the table was once in step, and has since gained a source table or had one captured afresh. */

@@ -105,7 +105,7 @@ public final class Routing implements AutoCloseable {
             opened.rebuild(source.journal().head(), null, oldestCursor());
             return;
         }
-        if (opened.forgetsAnswers()) {
+        if (opened.mayForgetAnswers()) {
             // Only a stream that is behind the cut is compared with it, and the cut of an idle source takes no number.
             source.inTurn(() -> {
                 source.drain();

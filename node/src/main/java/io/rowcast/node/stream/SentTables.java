@@ -1,13 +1,18 @@
 package io.rowcast.node.stream;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.Json;
+import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.Wire;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.store.RowFile;
+import io.rowcast.transform.Mapping;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,8 +75,8 @@ public record SentTables(String history, List<Sent> tables) {
                 .store(stream, former);
     }
 
-    /** The parts of the batches up to {@code exactSince} may hold other rows than the stream's share. */
-    static SentTables stamp(StreamContext stream, SourcePlan plan, Wire wire, long cursor, long exactSince) {
+    /** Fails as broken where that would take changes from an audit table, since no comparison gives those again. */
+    static SentTables stamp(StreamContext stream, SourcePlan plan, Wire wire, long cursor, Inbox inbox) {
         SentTables former = read(stream);
         String target = stream.links().settings(stream.id().target()).externalId();
         boolean loads = stream.planner().pipe(stream.id()).load() == PipeSettings.Load.AUTO;
@@ -84,17 +89,52 @@ public record SentTables(String history, List<Sent> tables) {
                     List.of(plan.idOf(table), routes, routes.isEmpty() ? "" : target, wire.fingerprint(table)));
             Optional<Sent> before = Optional.ofNullable(known.get(table.name()));
             long from = Math.max(cursor, before.map(Sent::since).orElse(0L));
-            boolean exact = routes.isEmpty() || from >= exactSince;
-            boolean renewed =
-                    !exact || before.filter(sent -> !sent.basis().equals(basis)).isPresent();
-            tables.add(before.filter(unused -> !renewed)
-                    .orElseGet(() -> new Sent(
-                            table.name(),
-                            basis,
-                            UUID.randomUUID().toString(),
-                            renewed ? stream.source().journal().head() : 0)));
+            long exactSince = loads ? Math.max(from, inbox.exactSince(table.name())) : from;
+            if (exactSince == from
+                    && before.filter(sent -> sent.basis().equals(basis)).isPresent()) {
+                tables.add(before.get());
+                continue;
+            }
+            Optional<TableName> audit = plan.mappings().stream()
+                    .filter(mapping ->
+                            mapping.into().audit() && mapping.source().name().equals(table.name()))
+                    .map(Mapping::targetName)
+                    .findFirst();
+            if (before.isPresent()
+                    && audit.isPresent()
+                    && mayHaveChanged(stream, plan, inbox, table, from, exactSince)) {
+                throw RowcastException.broken(
+                        "changes of table " + table.name() + " that wait for "
+                                + stream.id().target()
+                                + " were not routed by the present rules and cannot be sent, so audit table "
+                                + audit.get() + " there would lack them",
+                        "to go on without them, run " + Continuity.command("resync", stream.id()));
+            }
+            // The receiver's comparison stands in for the backlog, but not in an audit table.
+            long since = before.isPresent() && audit.isEmpty()
+                    ? stream.source().journal().head()
+                    : exactSince;
+            tables.add(new Sent(table.name(), basis, UUID.randomUUID().toString(), since));
         }
         return new SentTables(former.history, tables).store(stream, former);
+    }
+
+    /** Whether these batches may have changed the table's share, by its present rule or a former one. */
+    private static boolean mayHaveChanged(
+            StreamContext stream, SourcePlan plan, Inbox inbox, Table table, long after, long last) {
+        Set<Long> lineage = plan.routes().lineage(table.name()).stream()
+                .map(name -> requireNonNull(plan.captured().get(name)).id())
+                .collect(Collectors.toSet());
+        for (long reached = after; reached < last; reached += Inbox.MOST_BATCHES) {
+            int most = (int) Math.min(Inbox.MOST_BATCHES, last - reached);
+            if (stream.source().journal().batchesAfter(reached, most, lineage).stream()
+                    .anyMatch(batch -> batch.changes() > 0)) {
+                return true;
+            }
+        }
+        boolean[] moved = {false};
+        inbox.read(after, last, Map.of(plan.idOf(table), table), change -> moved[0] = true);
+        return moved[0];
     }
 
     Map<TableName, Sent> byName() {

@@ -5,6 +5,7 @@ import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.Traits;
 import io.rowcast.core.Words;
 import io.rowcast.database.LinkSession;
 import io.rowcast.loader.DatabaseTarget;
@@ -90,6 +91,9 @@ final class StreamSetup {
                         id,
                         planned.plan().source(),
                         stream.links().settings(id.target()).externalId());
+        if (forgetReturners(planned, inbox)) {
+            planned = replanned(planned);
+        }
         Position position = planned.position().orElseGet(this::firstPosition);
         if (stream.planner().pipe(id).load() == PipeSettings.Load.NONE) {
             MaskCheck.requireCleared(
@@ -115,9 +119,9 @@ final class StreamSetup {
                     next,
                     created.isEmpty()
                             ? planned.plan().toCreate()
-                            : replan(planned).toCreate());
+                            : replanned(planned).plan().toCreate());
         }
-        return ready(replan(planned), next, inbox);
+        return ready(replanned(planned).plan(), next, inbox);
     }
 
     /** A table that was two-way at the target may be so again. What this stream writes meanwhile is then no work of the application's. */
@@ -149,9 +153,9 @@ final class StreamSetup {
     }
 
     /** For the same source, since the steps so far were taken for that one. */
-    private StreamPlan replan(Planner.Planned planned) {
+    private Planner.Planned replanned(Planner.Planned planned) {
         synchronized (stream.links().to(id)) {
-            return stream.planner().plan(id, planned.plan().source(), session).plan();
+            return stream.planner().plan(id, planned.plan().source(), session);
         }
     }
 
@@ -230,6 +234,27 @@ final class StreamSetup {
             tables.replaceAll((name, filled) -> filled.routes().isEmpty()
                     ? filled
                     : new Position.Filled(UNKNOWN_ROUTES, filled.rules(), filled.identity(), filled.complete()));
+        }
+        boolean any = !tables.equals(position.tables());
+        if (any) {
+            store(planned.position(), position.with(tables, position.loadingSince()), List.of());
+        }
+        return any;
+    }
+
+    /** A stream that was paused while a table left the pipe and returned has seen neither, yet lacks its changes meanwhile. */
+    private boolean forgetReturners(Planner.Planned planned, Inbox inbox) {
+        if (planned.position().isEmpty() || stream.planner().pipe(id).load() == PipeSettings.Load.NONE) {
+            return false;
+        }
+        Position position = planned.position().get();
+        long cursor = Math.max(position.batch(), stream.subscription().cursor());
+        Map<TableName, Position.Filled> tables = new HashMap<>(position.tables());
+        for (StreamPlan.Leg leg : planned.plan().legs()) {
+            if (leg.filling() == Traits.Filling.ACCUMULATED
+                    && cursor < inbox.joined(leg.source().name())) {
+                tables.computeIfPresent(leg.destination().name(), (name, filled) -> filled.incomplete());
+            }
         }
         boolean any = !tables.equals(position.tables());
         if (any) {

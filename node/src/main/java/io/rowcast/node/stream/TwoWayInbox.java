@@ -99,7 +99,12 @@ record TwoWayInbox(StreamContext stream, Inbox inner, Map<Long, Outflow> outflow
     }
 
     @Override
-    public long exactSince() {
-        return inner.exactSince();
+    public long exactSince(TableName table) {
+        return inner.exactSince(table);
+    }
+
+    @Override
+    public long joined(TableName table) {
+        return inner.joined(table);
     }
 }
