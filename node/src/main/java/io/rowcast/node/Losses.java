@@ -30,7 +30,7 @@ final class Losses {
                 .flatMap(item -> item.settings().mapping().into().stream())
                 .toList();
         Map<String, Boolean> losses = new LinkedHashMap<>();
-        losses.put("the history for an audit table", into.stream().anyMatch(IntoSettings::audit));
+        losses.put("the history for an audit table", pipe.hasAuditTable());
         losses.put(
                 "the increments of additive columns",
                 pipe.tables().tables().stream()

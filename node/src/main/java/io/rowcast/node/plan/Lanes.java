@@ -40,10 +40,12 @@ public final class Lanes implements AutoCloseable {
     public synchronized Incoming incoming(StreamId id) {
         return incoming.computeIfAbsent(id, unused -> {
             Lane lane = lane(id);
+            PipeSettings pipe = settings.get().pipe(id);
             return new Incoming(
                     lane,
                     settings.get().neighbours().isHub(lane.node()),
-                    settings.get().pipe(id).load() == PipeSettings.Load.AUTO);
+                    pipe.load() == PipeSettings.Load.AUTO,
+                    pipe.hasAuditTable());
         });
     }
 

@@ -241,6 +241,14 @@ public final class Links implements AutoCloseable {
         return new Source(link, from(link), settings.state());
     }
 
+    /** As {@link #source}, for draining it. What comes from another node is dropped while its stream is detached. */
+    public Source sourceToDrain(String link, Predicate<StreamId> isDetached) {
+        StreamId arriving = incoming.get(link);
+        return arriving != null && from(link) instanceof LaneSource lane
+                ? new Source(link, lane.detachedWhen(() -> isDetached.test(arriving)), settings.state())
+                : source(link);
+    }
+
     /** How the link's pipes ask for it to be captured. */
     public Capture capture(String link) {
         StreamId own = incoming.get(link);

@@ -12,6 +12,7 @@ import io.rowcast.reconcile.Mode;
 import io.rowcast.reconcile.ModeSettings;
 import io.rowcast.reconcile.RepairSettings;
 import io.rowcast.router.TableSelection;
+import io.rowcast.transform.IntoSettings;
 import io.rowcast.transform.MappingSettings;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -223,6 +224,12 @@ public record PipeSettings(
                 false,
                 definition,
                 location);
+    }
+
+    public boolean hasAuditTable() {
+        return tables.tables().stream()
+                .flatMap(item -> item.settings().mapping().into().stream())
+                .anyMatch(IntoSettings::audit);
     }
 
     public boolean readsKafka() {

@@ -286,14 +286,9 @@ final class Receiving implements Course {
             }
             lane.forgoCut();
             long before = stream.source().journal().head();
-            lane.setDetached(true);
-            try {
-                return lane.prospect().hasChanges()
-                        && takeIn().isEmpty()
-                        && stream.source().journal().head() > before;
-            } finally {
-                lane.setDetached(false);
-            }
+            return lane.prospect().hasChanges()
+                    && takeIn().isEmpty()
+                    && stream.source().journal().head() > before;
         }
     }
 

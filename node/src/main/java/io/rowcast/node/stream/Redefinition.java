@@ -4,12 +4,15 @@ import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.sites.lane.Incoming;
 import io.rowcast.store.CapturedTable;
+import io.rowcast.store.Journal;
 import io.rowcast.store.RowFile;
+import io.rowcast.store.Streams;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,11 +44,12 @@ final class Redefinition {
         this.begun = stream.state().file(stream.id().source(), "redefined");
     }
 
-    /** For a stream that has stopped. False unless that is because a table was redefined. */
+    /** For a stream that has stopped. False unless that is because a table was redefined, and it may resync unasked. */
     boolean begin() {
         Optional<CapturedTable> redefined = stream.state()
                 .streams()
                 .subscription(stream.id())
+                .filter(subscription -> !wouldDropHistory(subscription))
                 .flatMap(subscription -> stream.source().firstBroken(subscription.tables()));
         redefined.ifPresent(table -> {
             LOG.info(
@@ -58,6 +62,19 @@ final class Redefinition {
             new Mending(stream, List.of(stream)).mendTables();
         });
         return redefined.isPresent();
+    }
+
+    /** What a redefined table has in the journal goes with it, so an audit table must take that first. */
+    private boolean wouldDropHistory(Streams.Subscription subscription) {
+        Journal journal = stream.source().journal();
+        Set<Long> redefined = journal.tables().stream()
+                .filter(table ->
+                        table.broken().isPresent() && subscription.tables().contains(table.id()))
+                .map(CapturedTable::id)
+                .collect(Collectors.toSet());
+        return !redefined.isEmpty()
+                && stream.planner().pipe(stream.id()).hasAuditTable()
+                && journal.backlogAfter(subscription.cursor(), redefined).changes() > 0;
     }
 
     private boolean isPending() {

@@ -19,6 +19,7 @@ import io.rowcast.node.twoway.Survey;
 import io.rowcast.store.CapturedTable;
 import io.rowcast.store.Journal;
 import io.rowcast.store.StateStore;
+import io.rowcast.store.Suspensions.Suspension;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -307,6 +308,10 @@ public final class SourceRunner implements Runnable, AutoCloseable {
         });
     }
 
+    private boolean isDetached(StreamId id) {
+        return state.suspensions().of(id).filter(Suspension::isDetached).isPresent();
+    }
+
     /** After a failure the capture is opened afresh, which also checks its continuity again. */
     private <T> T use(Function<ChangeStream, T> work) {
         turn.lock();
@@ -314,7 +319,7 @@ public final class SourceRunner implements Runnable, AutoCloseable {
             if (capture == null) {
                 journal().whenBatchComes(news::raise);
                 capture = DatabaseCapture.open(
-                        links.source(link),
+                        links.sourceToDrain(link, this::isDetached),
                         links.capture(link),
                         journal(),
                         state.scratch(),

@@ -19,7 +19,7 @@ public final class Incoming implements Half {
     private final Lane lane;
     private final boolean trusted;
     private final boolean loads;
-    private volatile boolean detached;
+    private final boolean audits;
     private final Note<Offer> offers;
     private final Note<Catalog> catalogs;
     private final Note<Want> wants;
@@ -46,11 +46,13 @@ public final class Incoming implements Half {
     /**
      * @param trusted whether the sender is this node's hub
      * @param loads whether a new stream begins with a load
+     * @param audits whether the pipe has an audit table
      */
-    public Incoming(Lane lane, boolean trusted, boolean loads) {
+    public Incoming(Lane lane, boolean trusted, boolean loads, boolean audits) {
         this.lane = lane;
         this.trusted = trusted;
         this.loads = loads;
+        this.audits = audits;
         this.offers = lane.note("offer", Offer.class);
         this.catalogs = lane.note("catalog", Catalog.class);
         this.wants = lane.note("want", Want.class);
@@ -135,12 +137,7 @@ public final class Incoming implements Half {
 
     /** Whether the changes of a table that is not yet followed are needed, since no load will make up for them. */
     boolean needsEveryChange() {
-        return !loads && !detached;
-    }
-
-    /** A detached stream follows no new table, and its resync compares them all. */
-    public void setDetached(boolean now) {
-        detached = now;
+        return !loads || audits;
     }
 
     /** The bundles that have arrived and come next, as far as an awaited cut. */

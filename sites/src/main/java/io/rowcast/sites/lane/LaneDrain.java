@@ -34,7 +34,13 @@ final class LaneDrain implements ChangeLog.Drain {
     private final List<Offer.Bundle> bundles = new ArrayList<>();
     private final Offer.@Nullable PackedCut cut;
 
-    LaneDrain(Incoming incoming, Want.Taken from, List<ChangeLog.Followed> followed, List<Table> toScan) {
+    /** A {@code detached} stream follows no new table, so nothing waits for that. Its resync compares them all. */
+    LaneDrain(
+            Incoming incoming,
+            Want.Taken from,
+            List<ChangeLog.Followed> followed,
+            List<Table> toScan,
+            boolean detached) {
         this.incoming = incoming;
         this.lane = incoming.lane();
         this.from = from;
@@ -54,11 +60,9 @@ final class LaneDrain implements ChangeLog.Drain {
                 : incoming.cut(offer, from, toScan.stream().map(Table::name).toList());
         long bytes = 0;
         boolean waits = cut == null
+                && !detached
                 && incoming.needsEveryChange()
-                && !followed.stream()
-                        .map(each -> each.table().name())
-                        .collect(Collectors.toSet())
-                        .containsAll(shown.tables().stream().map(Table::name).toList());
+                && taken.size() < shown.tables().size();
         for (Offer.Bundle bundle : waits ? List.<Offer.Bundle>of() : incoming.takeable(offer, from)) {
             if (cut != null || bytes < MOST_BYTES) {
                 bundles.add(bundle);

@@ -7,9 +7,10 @@ import io.rowcast.database.Json;
 import io.rowcast.store.RowFile;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** A lane's parcels as a source's changes. A table's mark is its stamp, and purging is acknowledging. */
-record LaneLog(Incoming incoming, RowFile epochFile) implements ChangeLog {
+record LaneLog(Incoming incoming, RowFile epochFile, BooleanSupplier isDetached) implements ChangeLog {
     @Override
     public Optional<String> epoch() {
         return Optional.of(epochFile).filter(RowFile::exists).map(RowFile::heading);
@@ -50,7 +51,8 @@ record LaneLog(Incoming incoming, RowFile epochFile) implements ChangeLog {
 
     @Override
     public Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
-        return new LaneDrain(incoming, Json.read(checkpoint, Want.Taken.class), tables, toScan);
+        return new LaneDrain(
+                incoming, Json.read(checkpoint, Want.Taken.class), tables, toScan, isDetached.getAsBoolean());
     }
 
     @Override

@@ -19,13 +19,20 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Another node's link as a source. It shows the tables that travel, and its capture takes in the lane's parcels. */
-public record LaneSource(Incoming incoming, RowFile epoch) implements SourceLink, CaptureMethod {
+public record LaneSource(Incoming incoming, RowFile epoch, BooleanSupplier isDetached)
+        implements SourceLink, CaptureMethod {
     public static LaneSource of(Incoming incoming, Path state, StreamId id) {
-        return new LaneSource(incoming, epochFile(state, id));
+        return new LaneSource(incoming, epochFile(state, id), () -> false);
+    }
+
+    /** The same, for the one who drains it, and so must know whether its stream is detached. */
+    public LaneSource detachedWhen(BooleanSupplier condition) {
+        return new LaneSource(incoming, epoch, condition);
     }
 
     public static RowFile epochFile(Path state, StreamId id) {
@@ -112,7 +119,7 @@ public record LaneSource(Incoming incoming, RowFile epoch) implements SourceLink
 
     @Override
     public ChangeLog open() {
-        return new LaneLog(incoming, epoch);
+        return new LaneLog(incoming, epoch, isDetached);
     }
 
     @Override

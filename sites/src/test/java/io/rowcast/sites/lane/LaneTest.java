@@ -29,7 +29,7 @@ class LaneTest {
     private static final Table TABLE = table(Column.of("v", TextType.UNLIMITED, true));
 
     private final FakePeer peer = new FakePeer();
-    private final Incoming incoming = new Incoming(peer.lane(), false, false);
+    private final Incoming incoming = new Incoming(peer.lane(), false, false, false);
     private final List<Change> journal = new ArrayList<>();
     private Want.Taken taken = Want.Taken.NOTHING;
 
@@ -69,7 +69,7 @@ class LaneTest {
 
     private void drain() {
         try (LaneDrain drain =
-                new LaneDrain(incoming, taken, List.of(new ChangeLog.Followed(TABLE, "stamp")), List.of())) {
+                new LaneDrain(incoming, taken, List.of(new ChangeLog.Followed(TABLE, "stamp")), List.of(), false)) {
             List<Change> batch = new ArrayList<>();
             drain.sendTo(recorded -> batch.add(recorded.change()));
             journal.addAll(batch);
