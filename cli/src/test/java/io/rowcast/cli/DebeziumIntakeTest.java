@@ -195,9 +195,15 @@ class DebeziumIntakeTest extends Scenario {
                             "INSERT INTO large SELECT id, 0, " + large + " FROM generate_series(1, 2) id",
                             "UPDATE large SET n = 1",
                             "UPDATE large SET id = 3 WHERE id = 2",
+                            "INSERT INTO large SELECT 2, 2, " + large,
                             "INSERT INTO done VALUES (1)");
-            messages = debezium.messagesUpTo(topics.topic("public.done"));
+            messages = new ArrayList<>(debezium.messagesUpTo(topics.topic("public.done")));
         }
+        // As after a crash of the connector: the key change comes again, when another row has the old key.
+        messages.addAll(messages.stream()
+                .filter(message -> table(message).equals("public.large"))
+                .dropWhile(message -> !message.headers().containsKey("__debezium.newkey"))
+                .toList());
         assertThat(messages)
                 .anyMatch(
                         message -> message.value() != null && message.value().contains("__debezium_unavailable_value"));

@@ -133,6 +133,7 @@ final class EventTopics implements AutoCloseable {
         private final String table;
         private final List<String> columns;
         private int partition;
+        private String source = "'connector':'postgresql'";
 
         private Sender(String table, List<String> columns) {
             this.table = table;
@@ -145,6 +146,12 @@ final class EventTopics implements AutoCloseable {
 
         Sender in(int number) {
             partition = number;
+            return this;
+        }
+
+        /** Sets the fields of later events' {@code source}, beside its time. */
+        Sender from(String fields) {
+            source = fields;
             return this;
         }
 
@@ -165,9 +172,8 @@ final class EventTopics implements AutoCloseable {
         }
 
         Sender event(String op, String before, String after, long millis) {
-            String payload =
-                    "{'before':%s,'after':%s,'source':{'connector':'postgresql','ts_ms':%d},'op':'%s','ts_ms':%3$d}"
-                            .formatted(before, after, millis, op);
+            String payload = "{'before':%s,'after':%s,'source':{%s,'ts_ms':%d},'op':'%s','ts_ms':%4$d}"
+                    .formatted(before, after, source, millis, op);
             String row = "{'type':'struct','optional':true,'fields':[" + fields(columns) + "],'field':";
             return raw(
                     op.equals("t") ? null : key(after == null ? before : after),

@@ -53,6 +53,20 @@ public record Table(
         return names.stream().mapToInt(columnNames()::indexOf).toArray();
     }
 
+    /** The row with every field unset but those of the primary key. */
+    public Row keyAlone(Row row) {
+        Fields fields = row.fields();
+        RowBuilder key = new RowBuilder();
+        for (int at = 0; at < fields.count(); at++) {
+            if (primaryKey.contains(columns.get(at).name())) {
+                key.copy(fields, at);
+            } else {
+                key.addUnset();
+            }
+        }
+        return key.build();
+    }
+
     /** The primary key, or else a unique index that admits no NULL. Empty if only the whole row identifies it. */
     public List<String> key() {
         if (!primaryKey.isEmpty()) {

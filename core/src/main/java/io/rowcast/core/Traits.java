@@ -13,6 +13,8 @@ import java.util.Map;
  * @param multiplied key columns that tell apart the rows made from one source row
  * @param occupancy columns that are all NULL once no source table has a part in a merged row
  * @param unordered whether its writes may repeat, and keep their order only for each row
+ * @param events what else is lost on their way, if so
+ * @param keepsDeletedRows whether the row of a delete event stays, marked or not
  */
 public record Traits(
         Map<String, String> share,
@@ -20,7 +22,9 @@ public record Traits(
         List<String> multiplied,
         List<String> occupancy,
         Filling filling,
-        boolean unordered) {
+        boolean unordered,
+        EventTraits events,
+        boolean keepsDeletedRows) {
     public static final Traits PLAIN = new Traits(Map.of(), List.of(), List.of(), List.of(), Filling.COMPARED);
 
     public Traits(
@@ -29,7 +33,7 @@ public record Traits(
             List<String> multiplied,
             List<String> occupancy,
             Filling filling) {
-        this(share, additive, multiplied, occupancy, filling, false);
+        this(share, additive, multiplied, occupancy, filling, false, EventTraits.NONE, false);
     }
 
     /** Whether each row is written whole, and stands for one row of the source. */

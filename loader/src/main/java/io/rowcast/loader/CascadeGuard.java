@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -52,6 +53,7 @@ final class CascadeGuard implements AutoCloseable {
     private final LongMap open;
 
     private final CascadedKeys moved;
+    private final KeptReferences kept;
     private final Set<Destination> reachedTables = new HashSet<>();
 
     /** How often each table has been emptied, which accounts for all its rows. */
@@ -65,10 +67,12 @@ final class CascadeGuard implements AutoCloseable {
         this.reached = new WriteSpool(topology, scratch);
         this.open = new LongMap(scratch);
         this.moved = new CascadedKeys(topology, scratch);
+        this.kept = new KeptReferences(session, topology, scratch);
     }
 
     /** Call it just before these writes, which have one shape, are run. It gives those to run in their place. */
     List<Write> before(List<Write> writes) {
+        kept.before(writes);
         Write first = writes.get(0);
         List<Write> toRun = first instanceof Write.Update && reachedTables.contains(first.destination())
                 ? writes.stream().map(moved::inPlace).toList()
@@ -105,6 +109,11 @@ final class CascadeGuard implements AutoCloseable {
     /** Gives the deletes of the rows that a cascade has taken out of the way of the source's own. */
     void deleteStranded(Consumer<Write> receiver) {
         moved.deleteStranded(receiver);
+    }
+
+    /** See {@link KeptReferences#undo}. */
+    void undoStrayCascades(BiConsumer<Write, Write> receiver) {
+        kept.undo(receiver);
     }
 
     void beforeEmptying(List<Write.Truncate> truncates) {
@@ -324,6 +333,7 @@ final class CascadeGuard implements AutoCloseable {
     @Override
     public void close() {
         try (open;
+                kept;
                 moved) {
             reached.close();
         }

@@ -59,7 +59,7 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         this.deferred = new DeferredChecks(session, topology, limits.scratch(), rejections);
         this.session = session;
         this.topology = topology;
-        this.statements = new Statements(stream, session, guard);
+        this.statements = new Statements(stream, session, topology, guard);
         this.limits = limits;
         this.overlap = new Overlap(limits);
         this.retries = new Retries(session, statements, topology, limits, rejections, this::add, this::flush);
@@ -224,6 +224,10 @@ final class Loader implements Consumer<Write>, AutoCloseable {
         finish();
         if (guard != null && !rejections.any()) {
             guard.deleteStranded(this);
+            guard.undoStrayCascades((undoing, cause) -> {
+                rejections.standsFor(undoing, cause);
+                accept(undoing);
+            });
             finish();
         }
         if (guard != null && !rejections.any()) {

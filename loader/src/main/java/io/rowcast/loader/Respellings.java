@@ -45,7 +45,8 @@ record Respellings(TargetSession session, Topology topology, Scratch scratch, Re
                     // It finds nothing now, but might after the upserts.
                     settled.accept(delete);
                     loader.accept(delete);
-                } else if (byStoredKey.get(key.hash(0), key.hash(1) | 1) != 0) {
+                } else if (byStoredKey.get(key.hash(0), key.hash(1) | 1) != 0
+                        || (Namesakes.keptApart(table, topology.of(table)) && Namesakes.differ(delete, key))) {
                     settled.accept(delete);
                 } else {
                     byStoredKey.put(key.hash(0), key.hash(1) | 1, deletes.append(delete, List.of()) + 1);

@@ -27,11 +27,13 @@ final class Statements {
 
     private final StreamId stream;
     private final TargetSession session;
+    private final Namesakes namesakes;
     private final @Nullable CascadeGuard guard;
     private final List<String> warnings = new ArrayList<>();
     private long missing;
 
-    Statements(StreamId stream, TargetSession session, @Nullable CascadeGuard guard) {
+    Statements(StreamId stream, TargetSession session, Topology topology, @Nullable CascadeGuard guard) {
+        this.namesakes = new Namesakes(session, topology);
         this.guard = guard;
         this.stream = stream;
         this.session = session;
@@ -54,7 +56,11 @@ final class Statements {
 
     /** No row may be touched by two of these writes. */
     void run(List<Write> given) {
-        List<Write> writes = announce(given);
+        List<Write> own = namesakes.screen(given);
+        if (own.isEmpty()) {
+            return;
+        }
+        List<Write> writes = announce(own);
         Write first = writes.get(0);
         Destination destination = first.destination();
         if (first instanceof Write.Insert) {

@@ -3,18 +3,30 @@ package io.rowcast.loader;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
 import io.rowcast.testkit.Engine;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Events that change only the spelling of a key, which the target takes for the same. */
+/** Events that change only the spelling of a key, which the target takes for the same, or a value that others refer to. */
 class NettingTest extends OnEachEngine {
-    private static final Traits EVENTS =
-            new Traits(Map.of(), List.of(), List.of(), List.of(), Traits.Filling.COMPARED, true);
+    private static final Traits EVENTS = new Traits(
+            Map.of(), List.of(), List.of(), List.of(), Traits.Filling.COMPARED, true, EventTraits.NONE, false);
+
+    private static final Traits LAGGING = new Traits(
+            Map.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            Traits.Filling.COMPARED,
+            true,
+            new EventTraits(false, true, false),
+            false);
 
     @BeforeEach
     void createCollation() {
@@ -91,6 +103,53 @@ class NettingTest extends OnEachEngine {
     }
 
     @Test
+    void aParentAnswersOnlyToItsStoredSpelling() {
+        tree();
+        Destination tree = destination("tree", LAGGING);
+        fixture.execute("INSERT INTO tree VALUES ('gone', NULL), ('KEPT', NULL), ('a', NULL), ('b', 'a')");
+
+        applyBatch(
+                List.of(
+                        delete(tree, "GONE ?"),
+                        delete(tree, "gone ?"),
+                        delete(tree, "kept ?"),
+                        upsert(tree, "A -"),
+                        delete(tree, "a ?"),
+                        upsert(tree, "b A")),
+                tree);
+        fixture.assertHolds("tree", "KEPT|<null>", "A|<null>", "b|A");
+
+        Write early = upsert(tree, "kept b");
+        assertThat(target(tree).apply(List.of(early)::forEach, listener, AT, AT.at(1)))
+                .isFalse();
+        assertThat(refused).containsOnlyKeys(early);
+    }
+
+    @Test
+    void childrenEndWhereTheirOwnEventsPutThem() {
+        fixture.execute(
+                "CREATE TABLE parent (id integer PRIMARY KEY, code text NOT NULL UNIQUE)",
+                "CREATE TABLE child (id integer PRIMARY KEY, code text REFERENCES parent (code) ON UPDATE CASCADE DEFERRABLE INITIALLY DEFERRED)",
+                "CREATE TABLE part (code text REFERENCES parent (code) ON UPDATE CASCADE, n integer, PRIMARY KEY (code, n))",
+                "INSERT INTO parent VALUES (1, 'x'), (2, 'z')",
+                "INSERT INTO child VALUES (10, 'x'), (20, 'x')",
+                "INSERT INTO part VALUES ('x', 1), ('x', 2)");
+        Destination parent = destination("parent", EVENTS);
+        Destination child = destination("child", EVENTS);
+        Destination part = destination("part", EVENTS);
+        Write early = upsert(parent, "1 y");
+        List<Write> own = List.of(upsert(child, "10 y"), delete(part, "x 1"), upsert(part, "y 1"), early);
+
+        assertThat(target(parent, child, part).apply(own::forEach, listener, AT, AT.at(1)))
+                .isFalse();
+        assertThat(refused).containsOnlyKeys(early);
+
+        applyBatch(Stream.concat(Stream.of(upsert(parent, "2 x")), own.stream()).toList(), parent, child, part);
+        fixture.assertHolds("child", "10|y", "20|x");
+        fixture.assertHolds("part", "y|1", "x|2");
+    }
+
+    @Test
     void theRemovalOfAFormerSpellingDoesNotFollowTheNewRow() {
         fixture.execute(
                 "CREATE TABLE soft (name text COLLATE nocase PRIMARY KEY, live integer)",
@@ -99,7 +158,16 @@ class NettingTest extends OnEachEngine {
                 "INSERT INTO part VALUES ('a', 1)");
         Destination soft = destination("soft", EVENTS);
         Destination part = destination(
-                "part", new Traits(Map.of(), List.of(), List.of("n"), List.of(), Traits.Filling.COMPARED, true));
+                "part",
+                new Traits(
+                        Map.of(),
+                        List.of(),
+                        List.of("n"),
+                        List.of(),
+                        Traits.Filling.COMPARED,
+                        true,
+                        EventTraits.NONE,
+                        false));
 
         applyBatch(
                 List.of(

@@ -92,10 +92,12 @@ final class ExactRouting {
             if (change instanceof Change.Truncate) {
                 truncate(rule, change);
             } else if (!routes.isInShadow(rule)) {
+                Row old = change instanceof Change.Insert insert
+                        ? rule.events().displacedBy(insert).orElse(null)
+                        : before;
                 // Any target may have a row of which an event tells only the key.
-                Audience from =
-                        before != null && before.isPartial() ? Audience.EVERYONE : audiences.of(rule, before, answered);
-                outbox.change(change, from, audiences.of(rule, after, answered));
+                Audience from = old != null && old.isPartial() ? Audience.EVERYONE : audiences.of(rule, old, answered);
+                outbox.change(change, old, from, audiences.of(rule, after, answered));
             } else {
                 // Lookup entries go first, since they may move this very row.
                 List<Gain> gains = new ArrayList<>();

@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
 record Outbox(PartWriter parts, Map<TableName, Long> idsInPipe) {
     /** For an insert {@code from} is nobody, and for a delete {@code to} is. */
     void change(Change change, Audience from, Audience to) {
-        send(change.table(), Images.before(change), from, Images.after(change), to, change);
+        change(change, Images.before(change), from, to);
+    }
+
+    /** With the row that leaves {@code from}, which an insert may have too if its delete was lost. */
+    void change(Change change, @Nullable Row before, Audience from, Audience to) {
+        send(change.table(), before, from, Images.after(change), to, change);
     }
 
     /** A row that is itself unchanged, so that those it stays with hear nothing. */

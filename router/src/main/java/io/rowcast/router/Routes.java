@@ -3,6 +3,7 @@ package io.rowcast.router;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.config.Location;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
@@ -41,7 +42,11 @@ public final class Routes {
      *
      * @param maskedColumns those whose values no message may show, spelled as in the table
      */
-    public record Entry(Table table, RouteSettings settings, Set<String> maskedColumns) {}
+    public record Entry(Table table, RouteSettings settings, Set<String> maskedColumns, EventTraits events) {
+        public Entry(Table table, RouteSettings settings, Set<String> maskedColumns) {
+            this(table, settings, maskedColumns, EventTraits.NONE);
+        }
+    }
 
     /** In {@code rules} a parent comes before its children. */
     Routes(Map<TableName, Rule> rules, List<Rule.Claims> claims, Set<TableName> inPipe) {

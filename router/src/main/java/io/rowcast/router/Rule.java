@@ -1,6 +1,7 @@
 package io.rowcast.router;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import java.util.Set;
@@ -14,6 +15,7 @@ final class Rule {
     private final Selector selector;
     private final String fingerprint;
     private final int slot;
+    private final EventTraits events;
 
     /** What a route decides by. */
     sealed interface Selector {}
@@ -48,7 +50,8 @@ final class Rule {
     record Claims(
             int slot, Table table, Columns key, @Nullable Columns externalId) {}
 
-    Rule(Table table, @Nullable RowScript filter, Selector selector, String fingerprint, int slot) {
+    Rule(Table table, @Nullable RowScript filter, Selector selector, String fingerprint, int slot, EventTraits events) {
+        this.events = events;
         this.table = table;
         this.filter = filter;
         this.selector = selector;
@@ -57,11 +60,15 @@ final class Rule {
     }
 
     static Rule plain(Table table) {
-        return new Rule(table, null, Local.EVERYONE, "", 0);
+        return new Rule(table, null, Local.EVERYONE, "", 0, EventTraits.NONE);
     }
 
     Table table() {
         return table;
+    }
+
+    EventTraits events() {
+        return events;
     }
 
     Selector selector() {

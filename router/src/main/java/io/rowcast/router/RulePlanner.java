@@ -83,7 +83,7 @@ final class RulePlanner {
         String fingerprint = Routes.digest(
                 Stream.concat(Stream.of(settings.filter().map(Text::value).orElse("")), route.meaning().stream()));
         boolean local = route.selector() instanceof Rule.Local;
-        return new Rule(entry.table(), filter, route.selector(), fingerprint, local ? 0 : ++slots);
+        return new Rule(entry.table(), filter, route.selector(), fingerprint, local ? 0 : ++slots, entry.events());
     }
 
     private <T> Optional<T> reported(Supplier<T> step) {

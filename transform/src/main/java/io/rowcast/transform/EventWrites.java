@@ -3,10 +3,13 @@ package io.rowcast.transform;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
+import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
 import io.rowcast.core.RowBuilder;
+import io.rowcast.core.Table;
 import io.rowcast.core.Write;
 import java.util.BitSet;
 import java.util.Collection;
@@ -25,6 +28,7 @@ import java.util.stream.IntStream;
  */
 final class EventWrites implements BiConsumer<Change, Output> {
     private final Destination destination;
+    private final EventTraits events;
     private final Gate gate;
     private final Ownership ownership;
     private final Multiplier multiplier;
@@ -43,6 +47,7 @@ final class EventWrites implements BiConsumer<Change, Output> {
 
     EventWrites(Binding binding, TableWriters table, Destination destination, RowMakers makers, Input nothing) {
         this.destination = destination;
+        events = table.events(binding);
         gate = new Gate(binding.plan());
         ownership = new Ownership(binding, destination, makers);
         multiplier = makers.multiplier();
@@ -67,11 +72,56 @@ final class EventWrites implements BiConsumer<Change, Output> {
                 .toList();
     }
 
+    /** Refuses a key on the target that could pass from one source row to another with no event, or none in time, to tell. */
+    static void checkKey(Binding binding, EventTraits events) {
+        Table source = binding.mapping().source();
+        List<PlannedColumn> key = binding.key().stream()
+                .map(binding.written()::get)
+                .filter(column -> column != null && !column.multiplies())
+                .toList();
+        if (key.isEmpty()
+                || source.primaryKey().isEmpty()
+                || binding.mapping().into().audit()) {
+            return;
+        }
+        String topic = "the topic of " + source.name();
+        String target = "the key of target table " + binding.mapping().targetName();
+        String ownKey = "(" + String.join(", ", source.primaryKey()) + ")";
+        String atPublisher = "; or put the rule in the pipe that publishes";
+        List<String> held = key.stream()
+                .flatMap(column -> column.standsFor().stream())
+                .map(Column::name)
+                .toList();
+        if (events.partitioned() && !held.containsAll(source.primaryKey())) {
+            binding.refuse(
+                    topic + " has several partitions, and " + target + " holds no copy of " + ownKey
+                            + ", so a late delete could remove another source row's values",
+                    "copy " + ownKey + " into that key, or read a topic with one partition" + atPublisher);
+        }
+        key.stream()
+                .flatMap(column -> column.on(Dml.INSERT).stream())
+                .flatMap(value -> value.inputs().stream())
+                .filter(name -> events.compacted() && !source.primaryKey().contains(name))
+                .findFirst()
+                .ifPresent(name -> binding.refuse(
+                        topic + " is compacted, so the old value of column " + name + " is unknown, and " + target
+                                + " needs it",
+                        "make that key from " + ownKey + " alone, or read a topic that is not compacted"
+                                + atPublisher));
+    }
+
     @Override
     public void accept(Change change, Output output) {
         if (change instanceof Change.Insert insert) {
             Input row = output.input(insert.after(), null);
-            if (gate.admits(row) && !gate.skips(row, Dml.INSERT)) {
+            boolean admitted = gate.admits(row);
+            boolean written = admitted && !gate.skips(row, Dml.INSERT);
+            if (!admitted || (written && partsVary)) {
+                events.displacedBy(insert)
+                        .filter(old -> !gate.skips(output.input(old, old), Dml.DELETE))
+                        .ifPresent(old -> delete(old, output));
+            }
+            if (written) {
                 ownership.require(row);
                 insert(insert.after(), multiplier.partsOf(insert.after()).values(), output);
             }

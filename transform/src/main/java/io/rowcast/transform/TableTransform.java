@@ -3,6 +3,7 @@ package io.rowcast.transform;
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
@@ -47,6 +48,7 @@ public final class TableTransform {
      * @param addedToByOthers whether another stream has additive rules for a target table
      * @param limits what each column of the target cannot hold although its type can
      * @param takesEvents whether the target needs whole rows in every write
+     * @param events the traits of each source table's topic
      */
     public record Context(
             String sourceId,
@@ -60,7 +62,37 @@ public final class TableTransform {
             Supplier<Batch> batch,
             Predicate<TableName> addedToByOthers,
             Function<Column, ColumnLimit> limits,
-            boolean takesEvents) {
+            boolean takesEvents,
+            Function<TableName, EventTraits> events) {
+        /** For a source whose changes are no events. */
+        public Context(
+                String sourceId,
+                String targetId,
+                String sourceSchema,
+                String sourceCatalog,
+                Clock clock,
+                Supplier<byte[]> hashKey,
+                Queries source,
+                Queries target,
+                Supplier<Batch> batch,
+                Predicate<TableName> addedToByOthers,
+                Function<Column, ColumnLimit> limits,
+                boolean takesEvents) {
+            this(
+                    sourceId,
+                    targetId,
+                    sourceSchema,
+                    sourceCatalog,
+                    clock,
+                    hashKey,
+                    source,
+                    target,
+                    batch,
+                    addedToByOthers,
+                    limits,
+                    takesEvents,
+                    table -> EventTraits.NONE);
+        }
 
         /** What the variables {@code batch_id} and {@code batch_start_time} stand for. */
         public record Batch(long id, Instant start) {}

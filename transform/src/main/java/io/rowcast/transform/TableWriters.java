@@ -1,6 +1,7 @@
 package io.rowcast.transform;
 
 import io.rowcast.core.Destination;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Table;
 import io.rowcast.core.Traits;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ final class TableWriters {
 
     void check() {
         bindings.forEach(Binding::checkKey);
+        bindings.forEach(binding -> EventWrites.checkKey(binding, events(binding)));
         if (takesEvents()) {
             bindings.forEach(binding -> WholeRows.check(binding, this));
         }
@@ -82,7 +84,9 @@ final class TableWriters {
                 union(TableWriters::queried),
                 releases ? union(binding -> merges(binding) ? owned(binding) : List.of()) : List.of(),
                 adds() || bindings.get(0).mapping().into().audit() ? Traits.Filling.ACCUMULATED : filling,
-                unordered);
+                unordered,
+                bindings.stream().map(this::events).reduce(EventTraits.NONE, EventTraits::or),
+                unordered && bindings.stream().anyMatch(binding -> removal(binding) != Removal.DELETE));
         return new Destination(
                 target,
                 union(binding -> binding.names(column -> true)),
@@ -90,6 +94,10 @@ final class TableWriters {
                 repeatable,
                 traits,
                 insertOnly);
+    }
+
+    EventTraits events(Binding binding) {
+        return context.events().apply(binding.mapping().source().name());
     }
 
     boolean takesEvents() {

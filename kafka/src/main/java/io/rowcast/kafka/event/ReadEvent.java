@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record ReadEvent(
         Kind kind, JsonNode key, JsonNode keySchema, JsonNode envelope, JsonNode schema, Map<String, String> exact) {
     private static final long NANOS_IN_MILLI = 1_000_000;
+    private static final Pattern SEQUENCE = Pattern.compile("\\[\"(\\d{1,18})\"");
     private static final String EXACT = "rowcast.";
 
     /** What an event tells of. A snapshot's read counts as a create. */
@@ -133,6 +136,24 @@ public record ReadEvent(
     /** Whether its connector fills the old row with made-up values where the source gave only the key. */
     public boolean mayHaveFiller() {
         return envelope.path("source").path("connector").asText("postgresql").equals("postgresql") && !isRowcasts();
+    }
+
+    /** MySQL's log has nothing of the rows that a cascade changes, and only Rowcast works them out. */
+    public boolean lacksCascades() {
+        String connector = envelope.path("source").path("connector").asText();
+        return (connector.equals("mysql") || connector.equals("mariadb")) && !isRowcasts();
+    }
+
+    /** The place in a PostgreSQL source's log of the last commit before its transaction; zero if it does not say. */
+    public long priorCommit() {
+        Matcher sequence =
+                SEQUENCE.matcher(envelope.path("source").path("sequence").asText());
+        return sequence.lookingAt() ? Long.parseLong(sequence.group(1)) : 0;
+    }
+
+    /** Whether it comes from the source's log, and not from a snapshot. */
+    public boolean isLogged() {
+        return logPlace() != 0 && !envelope.path("op").asText().equals("r");
     }
 
     private boolean isRowcasts() {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,9 @@ public final class RowShape {
 
         /** Throws {@link Unreadable} if the field is to be copied to a column that is not there. */
         void requireUnused(String field);
+
+        /** Whether the text of any value passes, in the columns that a field is copied to. It reads whole tables. */
+        boolean holdsAny(String field, Predicate<String> test);
     }
 
     /** {@code schema} is a missing node if there is none. */

@@ -3,7 +3,6 @@ package io.rowcast.kafka.intake;
 import io.rowcast.core.Change;
 import io.rowcast.core.Fields;
 import io.rowcast.core.Row;
-import io.rowcast.core.RowBuilder;
 import io.rowcast.core.Table;
 import io.rowcast.kafka.event.ReadEvent;
 import io.rowcast.kafka.event.RowShape;
@@ -40,6 +39,10 @@ final class Changes {
         this.shapes = shapes;
         this.targets = targets;
         this.startAgain = startAgain;
+    }
+
+    Table table() {
+        return table;
     }
 
     Optional<Table> grown() {
@@ -122,18 +125,10 @@ final class Changes {
     Change completing(Change.Insert create, Optional<Change.Delete> firstHalf) {
 
         Fields fields = create.after().fields();
-        RowBuilder own = new RowBuilder();
-        for (int at = 0; at < fields.count(); at++) {
-            if (table.primaryKey().contains(table.columns().get(at).name())) {
-                own.copy(fields, at);
-            } else {
-                own.addUnset();
-            }
-        }
         Row before = firstHalf
                 .map(Change.Delete::before)
                 .filter(old -> old.fields().count() == fields.count())
-                .orElseGet(own::build);
+                .orElseGet(() -> table.keyAlone(create.after()));
         return new Change.Update(table, before, create.after().over(before));
     }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a stream has read its topics.
@@ -28,6 +29,8 @@ record Checkpoint(int events, String schema, SortedMap<String, Progress> topics)
      * @param deleted for each partition, a hash of its last message's key if that was a delete, and otherwise zero
      * @param whole whether an update has had a whole old row
      * @param large the columns of {@link LargeArrays}
+     * @param small the columns in which the target has been found to hold no large array
+     * @param logged for each partition, how far in the source's log its events have come
      * @param latest of the events that were taken
      * @param truncated of the truncates that were taken
      */
@@ -38,6 +41,8 @@ record Checkpoint(int events, String schema, SortedMap<String, Progress> topics)
             List<Integer> deleted,
             boolean whole,
             List<String> large,
+            @Nullable List<String> small,
+            @Nullable List<Repeats.Mark> logged,
             Order latest,
             Order truncated) {
         static Progress at(Topic topic, Map<TopicPartition, Long> offsets) {
@@ -49,6 +54,8 @@ record Checkpoint(int events, String schema, SortedMap<String, Progress> topics)
                             .toList(),
                     Collections.nCopies(topic.size(), 0),
                     false,
+                    List.of(),
+                    List.of(),
                     List.of(),
                     Order.FIRST,
                     Order.FIRST);

@@ -2,6 +2,7 @@ package io.rowcast.kafka.intake;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Names;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Table;
@@ -63,6 +64,13 @@ public final class EventSource implements TopicSource {
     /** Says where the messages that cannot be read are listed. It must come before any drain. */
     public void reportTo(RowErrors list) {
         errors = list;
+    }
+
+    /** As of the last look at the topics. */
+    public EventTraits traits(TableName table) {
+        return topics.of(table)
+                .map(topic -> new EventTraits(topic.compacted(), topic.size() > 1, samples.lacksCascades(table)))
+                .orElse(EventTraits.NONE);
     }
 
     /** All that has been drained is on the target. */

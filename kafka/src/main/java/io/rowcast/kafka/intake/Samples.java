@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -31,6 +32,7 @@ final class Samples {
     private final Map<String, Table> tables = new HashMap<>();
     private final Map<TopicPartition, Long> searched = new HashMap<>();
     private final Set<String> garbled = new HashSet<>();
+    private final Set<TableName> withoutCascades = ConcurrentHashMap.newKeySet();
 
     Samples(Cluster cluster, Topics topics, Reading reading) {
         this.cluster = cluster;
@@ -73,6 +75,10 @@ final class Samples {
         return found;
     }
 
+    boolean lacksCascades(TableName table) {
+        return withoutCascades.contains(table);
+    }
+
     /** Whether the topic has shown no table, and holds a message that cannot be read. */
     boolean isGarbled(Topic topic) {
         return garbled.contains(topic.name()) && !tables.containsKey(topic.name());
@@ -110,6 +116,9 @@ final class Samples {
         Topic topic = requireNonNull(byName.get(message.raw().topic()));
         try {
             ReadEvent event = message.requireEvent();
+            if (event.lacksCascades()) {
+                withoutCascades.add(topic.table());
+            }
             if (event.hasRow()) {
                 tables.put(
                         topic.name(),

@@ -44,6 +44,7 @@ final class TopicDrain {
     private final List<Long> offsets;
     private final List<Integer> deleted;
     private final LargeArrays arrays;
+    private final Repeats repeats;
     private boolean whole;
     private Order latest;
     private Order truncated;
@@ -51,8 +52,8 @@ final class TopicDrain {
     private @Nullable Held held;
     private int heldBack = -1;
 
-    /** A delete that may turn out to be the first half of a key change. */
-    private record Held(Change.Delete delete, Message message) {}
+    /** A delete that may turn out to be the first half of a key change. If it is {@code stale}, the row at its key has no values to give. */
+    private record Held(Change.Delete delete, Message message, boolean stale) {}
 
     /** With no {@code changes}, the topic has no table. */
     TopicDrain(
@@ -77,7 +78,8 @@ final class TopicDrain {
             offsets.add(beginnings.get(offsets.size()));
             deleted.add(0);
         }
-        arrays = new LargeArrays(from.large());
+        arrays = new LargeArrays(from.large(), Objects.requireNonNullElse(from.small(), List.of()));
+        repeats = new Repeats(Objects.requireNonNullElse(from.logged(), List.of()), topic.size());
         whole = from.whole();
         latest = from.latest();
         truncated = from.truncated();
@@ -113,6 +115,8 @@ final class TopicDrain {
                 List.copyOf(deleted),
                 whole,
                 arrays.columns(),
+                arrays.small(),
+                repeats.marks(),
                 latest,
                 truncated);
     }
@@ -191,6 +195,7 @@ final class TopicDrain {
                 && (message.raw().key() == null || deleted.get(partition) == message.keyHash());
         if (!echo && !(topic.size() > 1 && isSuperseded(message))) {
             send(changeOf(message), message, receiver);
+            repeats.note(message);
             if (message.is(ReadEvent.Kind.TRUNCATE)) {
                 noteTruncate(message);
             }
@@ -232,7 +237,7 @@ final class TopicDrain {
                     "have the publisher send a row of the table");
         }
         if (lacksOldRow(message)) {
-            arrays.requireNoDoubt(event);
+            arrays.requireNoDoubt(event, changes.table(), targets);
         }
         Change change = changes.of(event, whole);
         arrays.note(event, change.table());
@@ -256,18 +261,25 @@ final class TopicDrain {
             Optional<Change.Delete> firstHalf = Optional.ofNullable(held)
                     .filter(half ->
                             half.message().order().logged() == message.order().logged())
+                    .filter(half -> !half.stale())
                     .map(Held::delete);
             if (firstHalf.isEmpty()) {
                 release(receiver);
             }
             held = null;
+            if (firstHalf.isPresent()) {
+                repeats.noteRewritten(message);
+            }
             receiver.accept(requireNonNull(changes).completing(create, firstHalf), message);
             return;
         }
         release(receiver);
         if (change instanceof Change.Delete delete && message.is(ReadEvent.Kind.DELETE)) {
-            held = new Held(delete, message);
+            held = new Held(delete, message, delete.before().isPartial() && repeats.mayMeetLaterRow(message));
         } else {
+            if (change instanceof Change.Insert) {
+                repeats.noteRewritten(message);
+            }
             receiver.accept(change, message);
         }
     }
@@ -277,6 +289,7 @@ final class TopicDrain {
         rewound = topic.size() > 1 && truncated.compareTo(latest) < 0;
         if (rewound) {
             latest = truncated;
+            repeats.forget();
             IntStream.range(0, topic.size())
                     .filter(other -> other != message.raw().partition())
                     .forEach(other -> offsets.set(other, beginnings.get(other)));

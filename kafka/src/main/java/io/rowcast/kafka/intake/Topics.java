@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
@@ -37,6 +38,7 @@ final class Topics {
     private Set<String> everyName = Set.of();
     private List<TableName> all = List.of();
     private long listedNanos;
+    private Map<TableName, Topic> lastListed = Map.of();
 
     Topics(Cluster cluster, String pipe, Reading reading) {
         this.cluster = cluster;
@@ -67,8 +69,15 @@ final class Topics {
         if (known == null || System.nanoTime() - listedNanos > FRESH_FOR.toNanos()) {
             known = list(Objects.requireNonNullElse(known, Map.of()));
             listedNanos = System.nanoTime();
+            lastListed = known.values().stream()
+                    .collect(Collectors.toMap(Topic::table, topic -> topic, (one, other) -> one));
         }
         return known;
+    }
+
+    /** As at the last listing, so that a stream can be planned while Kafka is away. */
+    Optional<Topic> of(TableName table) {
+        return Optional.ofNullable(lastListed.get(table));
     }
 
     /** The tables of all topics under the prefix, at the last listing. */

@@ -7,6 +7,7 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.type.ColumnType;
 import io.rowcast.database.postgresql.PostgresTypes;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,11 @@ class RowShapeTest {
 
         @Override
         public void requireUnused(String field) {}
+
+        @Override
+        public boolean holdsAny(String field, Predicate<String> test) {
+            return false;
+        }
     }
 
     /** The row, or else the reason why there is none. */

@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
@@ -42,12 +44,17 @@ class TopicDrainTest {
 
         @Override
         public void requireUnused(String field) {}
+
+        @Override
+        public boolean holdsAny(String field, Predicate<String> test) {
+            return false;
+        }
     }
 
     /** Both partitions are read up to offset 5. */
     private static Checkpoint.Progress readAt(long millis) {
         return new Checkpoint.Progress(
-                "id", millis, List.of(5L, 5L), List.of(0, 0), false, List.of(), Order.FIRST, Order.FIRST);
+                "id", millis, List.of(5L, 5L), List.of(0, 0), false, List.of(), null, null, Order.FIRST, Order.FIRST);
     }
 
     private TopicDrain drain(Checkpoint.Progress from) {
@@ -122,6 +129,28 @@ class TopicDrainTest {
         take(late, firstHalf(1, 100));
         late.finish((change, from) -> sent.add(change));
         assertThat(sent).hasExactlyElementsOfTypes(Change.Insert.class, Change.Delete.class);
+    }
+
+    @Test
+    void aTransactionThatCommitsLaterIsNoRepeatThoughItWroteEarlier() {
+        TopicDrain drain = drain(readAt(now));
+        String source = "'source':{'lsn':%d,'sequence':'[\\'%d\\',\\'%1$d\\']'}";
+        take(drain, message(0, 5, now, 7, "'op':'c','after':{'id':7,'body':'x'}," + source.formatted(200, 50)));
+        take(drain, message(0, 6, now, 1, "'op':'d','before':{'id':1}," + source.formatted(100, 210)));
+        take(drain, secondHalf(11, 100));
+
+        assertThat(sent).hasExactlyElementsOfTypes(Change.Insert.class, Change.Update.class);
+    }
+
+    @Test
+    void aCheckpointNeedsNoMarksOfTheLog() {
+        String text = Checkpoint.first("public")
+                .with(new TreeMap<>(Map.of("t", readAt(now))))
+                .text();
+        Checkpoint older = Checkpoint.parse(text.replace("\"small\":null,\"logged\":null,", ""));
+
+        assertThat(text).contains("\"small\":null,\"logged\":null,");
+        assertThat(drain(older.topics().get("t")).progress().logged()).isEmpty();
     }
 
     @Test

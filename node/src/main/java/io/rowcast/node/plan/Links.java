@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.capture.Source;
 import io.rowcast.core.Capture;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
+import io.rowcast.core.TableName;
 import io.rowcast.database.CaptureMethod;
 import io.rowcast.database.Database;
 import io.rowcast.database.Databases;
@@ -183,6 +185,10 @@ public final class Links implements AutoCloseable {
     /** The source of a stream from Kafka. */
     public TopicSource topics(StreamId id) {
         return (TopicSource) from(id.source());
+    }
+
+    EventTraits eventTraits(String link, TableName table) {
+        return from(link) instanceof EventSource events ? events.traits(table) : EventTraits.NONE;
     }
 
     private SourceLink openTopics(StreamId id) {

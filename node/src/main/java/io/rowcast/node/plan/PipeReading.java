@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Column;
 import io.rowcast.core.Names;
+import io.rowcast.core.Row;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.role.RowReader;
 import io.rowcast.core.type.ColumnType;
+import io.rowcast.database.Database;
 import io.rowcast.database.TargetLink;
 import io.rowcast.kafka.event.RowShape;
 import io.rowcast.kafka.intake.Reading;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -80,11 +84,12 @@ record PipeReading(PipeSettings pipe, Supplier<TargetLink> target) implements Re
                     .map(name -> link.describe(List.of(name)).get(name))
                     .ifPresent(found -> existing.put(wanted, found));
         }
-        return new Columns(pipe, table, rules, existing);
+        return new Columns(pipe, link, table, rules, existing);
     }
 
     /** {@code existing} is by the names that the rules give. */
-    private record Columns(PipeSettings pipe, TableName table, MappingSettings rules, Map<TableName, Table> existing)
+    private record Columns(
+            PipeSettings pipe, TargetLink link, TableName table, MappingSettings rules, Map<TableName, Table> existing)
             implements RowShape.Targets {
         private Optional<ColumnType> stated(String field) {
             return Copy.of(table, rules, field).stream()
@@ -107,6 +112,31 @@ record PipeReading(PipeSettings pipe, Supplier<TargetLink> target) implements Re
         @Override
         public boolean isStated(String field) {
             return stated(field).isPresent();
+        }
+
+        @Override
+        public boolean holdsAny(String field, Predicate<String> test) {
+            return Copy.of(table, rules, field).stream().anyMatch(copy -> {
+                Table found = existing.get(copy.table());
+                return found != null
+                        && link instanceof Database database
+                        && Names.find(copy.column(), found.columns(), Column::name)
+                                .filter(column -> holdsAny(database, found, column, test))
+                                .isPresent();
+            });
+        }
+
+        private static boolean holdsAny(Database database, Table table, Column column, Predicate<String> test) {
+            try (RowReader reader = database.openReader();
+                    RowReader.Scan rows = reader.scan(table, List.of(column))) {
+                for (Row row = rows.next(); row != null; row = rows.next()) {
+                    String text = row.fields().text(0);
+                    if (text != null && test.test(text)) {
+                        return true;
+                    }
+                }
+                return false;
+            }
         }
 
         @Override

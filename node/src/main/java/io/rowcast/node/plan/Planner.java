@@ -151,7 +151,8 @@ public final class Planner {
                 () -> requireNonNull(batch.get()),
                 table -> isAddedToByOthers(id, table),
                 links.to(id)::limit,
-                links.to(id).takesEvents());
+                links.to(id).takesEvents(),
+                table -> links.eventTraits(id.source(), table));
     }
 
     private boolean isAddedToByOthers(StreamId id, TableName table) {

@@ -189,7 +189,8 @@ final class SourcePlanner {
                     settings.routes(),
                     own.stream()
                             .flatMap(mapping -> mapping.maskedColumns().stream())
-                            .collect(toSet())));
+                            .collect(toSet()),
+                    links.eventTraits(pipe.from(), name)));
         });
         Function<String, Optional<Table>> find = typed -> Names.find(typed, available, TableName::toString)
                 .or(() -> Names.find(typed, available, name -> schema + "." + name))
