@@ -65,7 +65,8 @@ final class ErrorsCommand implements Callable<Integer> {
                         settings,
                         one.orElseThrow(() -> RowcastException.setup(
                                 "`errors skip` needs an id", "take one from `rowcast errors list`")),
-                        terminal.progressBars());
+                        terminal.progressBars(),
+                        warning -> terminal.err().println("warning: " + warning + "."));
             default ->
                 throw RowcastException.setup(
                         "`errors " + action + "` is not a command",

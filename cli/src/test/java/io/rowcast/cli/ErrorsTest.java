@@ -103,6 +103,26 @@ class ErrorsTest extends Scenario {
     }
 
     @Test
+    void aSkipSaysThatACopyIfChangedColumnStaysBehind() {
+        source().execute(
+                        "CREATE TABLE t (id integer PRIMARY KEY, v text, note text)",
+                        "INSERT INTO t VALUES (1, 'a', 'old')");
+        target().execute("CREATE TABLE t (id integer PRIMARY KEY, v text CHECK (v <> 'bad'), note text)");
+        rowcast()
+                .pipes(
+                        "main: from: source, to: [target], tables: [{name: t, into: [{columns: {id: id, v: v, note: {copy_if_changed: true}}}]}]");
+        load("UPDATE t SET v = 'b'");
+        source().execute("UPDATE t SET v = 'bad', note = 'new'");
+        assertStops("id=1");
+
+        assertThat(rowcast()
+                        .command("errors", "skip", firstError())
+                        .assertExit(0)
+                        .printed())
+                .contains("id=1", "`copy_if_changed` column", "keeps its old value");
+    }
+
+    @Test
     void truncateDropsItsTablesParkedChanges() {
         loadWithARefusingTarget("park");
         source().execute("INSERT INTO t VALUES (3, 'bad')", "UPDATE t SET id = 4 WHERE id = 3");

@@ -180,6 +180,22 @@ class KafkaBatchesTest extends WorkersScenario {
     }
 
     @Test
+    void aSkipSaysThatASumLacksItsAmount() {
+        load("CREATE TABLE sale (id integer PRIMARY KEY, shop integer NOT NULL, amount integer)");
+        target().execute("CREATE TABLE total (shop integer PRIMARY KEY, amount integer CHECK (amount < 10))");
+        Rowcast worker = worker(
+                "tables: [{name: sale, into: [{table: total, columns: {shop: {copy: shop, key: true}, amount: {additive: true}}}]}]",
+                target());
+        worker.runOnce().assertExit(0);
+        load("INSERT INTO sale VALUES (1, 7, 50)");
+        worker.runOnce().assertFails(3, "shop=7");
+
+        String id = worker.errors().get(0).path("id").asText();
+        assertThat(worker.command("errors", "skip", id).assertExit(0).printed())
+                .contains("shop=7", "lack that change's amount", "by hand");
+    }
+
+    @Test
     void aForeignMessageOrARefusedRowStopsTheStreamAndLosesNothing() throws Exception {
         loadPlainTable();
         Rowcast worker = worker();

@@ -3,6 +3,7 @@ package io.rowcast.node;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Capture;
+import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.node.plan.StreamPlan;
@@ -11,6 +12,7 @@ import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.node.stream.LoadListener;
 import io.rowcast.store.RowErrors;
 import io.rowcast.store.StateStore;
+import io.rowcast.transform.Rule;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,9 +22,12 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The changes that did not reach their targets: lists them, and has them tried again or given up. */
 public final class Errors {
+    private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
     private static final int AT_A_TIME = 1000;
 
     private Errors() {}
@@ -107,31 +112,54 @@ public final class Errors {
         return streams;
     }
 
-    /** Gives one change up, and lets those that waited for it go on. */
-    public static void skip(NodeSettings settings, long id, LoadListener listener) throws InterruptedException {
-        carryOut(settings, askSkip(settings, id), listener);
+    /** Gives one change up, and lets those that waited for it go on. {@code warnings} hears of what later changes will not mend. */
+    public static void skip(NodeSettings settings, long id, LoadListener listener, Consumer<String> warnings)
+            throws InterruptedException {
+        carryOut(settings, askSkip(settings, id, warnings), listener);
     }
 
     /** Only writes the request, and gives the stream that it is for. */
     public static List<StreamId> askSkip(NodeSettings settings, long id) {
-        StreamId stream;
+        return askSkip(settings, id, LOG::warn);
+    }
+
+    private static List<StreamId> askSkip(NodeSettings settings, long id, Consumer<String> warnings) {
         try (StateStore state = StateStore.openIfPresent(settings.state()).orElse(null)) {
             Item item = findUnresolved(settings, state, id);
-            stream = item.stream();
-            requireNoSum(settings.pipe(stream), item.entry());
-            requireNonNull(state).rowErrors(stream).skip(id);
+            PipeSettings pipe = settings.pipe(item.stream());
+            requireNoSum(pipe, item.entry());
+            requireNonNull(state).rowErrors(item.stream()).skip(id);
+            lastingHarm(pipe, item.entry()).ifPresent(warnings);
+            return List.of(item.stream());
         }
-        return List.of(stream);
     }
 
     /** Later changes add only their difference to this one. Batches from Kafka cannot be parked, so have no other way on. */
     private static void requireNoSum(PipeSettings pipe, RowErrors.Entry entry) {
-        if (!pipe.capture().equals(Optional.of(Capture.BATCHES)) && StreamPlan.Leg.addsUp(entry.leg(), pipe)) {
+        if (!pipe.capture().equals(Optional.of(Capture.BATCHES))
+                && StreamPlan.Leg.hasRule(entry.leg(), pipe, Rule.Additive.class)) {
             throw RowcastException.setup(
                     "error " + entry.id() + " is a change to a sum, whose total would stay wrong if it were skipped",
                     "change the target so that it takes the row; or correct or delete the row at the source, and run"
                             + " `rowcast errors retry` under `on_error: park`");
         }
+    }
+
+    private static Optional<String> lastingHarm(PipeSettings pipe, RowErrors.Entry entry) {
+        String skipped = "error " + entry.id() + " (" + entry.subject() + ") is skipped, and ";
+        if (StreamPlan.Leg.hasRule(entry.leg(), pipe, Rule.Additive.class)) {
+            return Optional.of(new Problem(
+                            skipped + "its sum will lack that change's amount, whatever follows",
+                            "correct the total on the target by hand")
+                    .toString());
+        } else if (StreamPlan.Leg.hasRule(entry.leg(), pipe, Rule.CopyIfChanged.class)) {
+            return Optional.of(new Problem(
+                            skipped
+                                    + "a `copy_if_changed` column that it changed keeps its old value through later updates of the row",
+                            "set that column on the target by hand, or change it again at the source")
+                    .toString());
+        }
+        return Optional.empty();
     }
 
     /** Wakes the running node to what was asked of these streams, or else has the executor run them once. */

@@ -104,8 +104,13 @@ public record MappingSettings(
 
     /** The target tables that get an additive rule, in lower case, with a schema only where {@code into} gives one. */
     public Set<String> additiveTargets(String sourceTableName) {
+        return targetsWith(Rule.Additive.class, sourceTableName);
+    }
+
+    /** Likewise, those that have a rule of this kind. */
+    public Set<String> targetsWith(Class<? extends Rule> kind, String sourceTableName) {
         return into.stream()
-                .filter(item -> item.columns().stream().anyMatch(column -> column.has(Rule.Additive.class)))
+                .filter(item -> item.columns().stream().anyMatch(column -> column.has(kind)))
                 .map(item -> Objects.requireNonNullElse(item.table(), sourceTableName)
                         .toLowerCase(Locale.ROOT))
                 .collect(toSet());

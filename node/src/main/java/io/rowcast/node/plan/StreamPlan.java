@@ -6,6 +6,7 @@ import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
 import io.rowcast.node.settings.PipeSettings;
+import io.rowcast.transform.Rule;
 import io.rowcast.transform.TableTransform;
 import java.util.List;
 import java.util.Locale;
@@ -50,14 +51,14 @@ public record StreamPlan(
             return source + " -> " + target + (twins == 0 ? "" : " (" + (twins + 1) + ")");
         }
 
-        /** Whether the leg of this name writes a sum. With no link at hand, tables go by their names without a schema. */
-        public static boolean addsUp(String name, PipeSettings pipe) {
+        /** Whether the leg of this name has such a rule. With no link at hand, tables go by their names without a schema. */
+        public static boolean hasRule(String name, PipeSettings pipe, Class<? extends Rule> kind) {
             Matcher tables = NAME.matcher(name);
             return tables.matches()
                     && pipe.tables().tables().stream()
                             .filter(item -> !item.pattern().isName()
                                     || bare(item.pattern().text()).equals(bare(tables.group(1))))
-                            .flatMap(item -> item.settings().mapping().additiveTargets(tables.group(1)).stream())
+                            .flatMap(item -> item.settings().mapping().targetsWith(kind, tables.group(1)).stream())
                             .anyMatch(target -> bare(target).equals(bare(tables.group(2))));
         }
 
