@@ -160,6 +160,14 @@ class DebeziumIntakeTest extends Scenario {
                 : json.substring(json.indexOf("\"payload\":") + "\"payload\":".length(), json.length() - 1);
     }
 
+    /** The last {@code ts_ns} is the envelope's own, which tells when the connector made it. */
+    private static Message madeLater(Message message) {
+        String value = message.value() == null
+                ? null
+                : message.value().replaceFirst("(?s)(?<head>.*\"ts_ns\":)\\d", "${head}8");
+        return new Message(message.topic(), message.partition(), message.key(), value, message.headers());
+    }
+
     private static void deliver(EventTopics to, List<Message> messages, UnaryOperator<String> form) {
         messages.stream().map(DebeziumIntakeTest::table).distinct().forEach(table -> to.create(table, 3));
         messages.forEach(message -> to.send(
@@ -203,6 +211,7 @@ class DebeziumIntakeTest extends Scenario {
         messages.addAll(messages.stream()
                 .filter(message -> table(message).equals("public.large"))
                 .dropWhile(message -> !message.headers().containsKey("__debezium.newkey"))
+                .map(DebeziumIntakeTest::madeLater)
                 .toList());
         assertThat(messages)
                 .anyMatch(

@@ -98,6 +98,23 @@ class EventDisorderTest extends Scenario {
     }
 
     @Test
+    void aParentIsParkedUntilItsChildrensEventsArrive() {
+        Fixture maria = add("maria", Engine.MARIADB);
+        EventTopics.Sender parent = parentsWithCodes(maria).create("{'id':1,'code':'x'}");
+        EventTopics.Sender child =
+                topics.table("child", 1, "id int32", "code string").create("{'id':10,'code':'x'}");
+        read(maria, "on_error: park, tables: ['public.*']");
+        drain();
+
+        parent.update("{'id':1,'code':'y'}");
+        assertParks("waiting");
+        maria.assertHolds("child", "10|x");
+        child.update("{'id':10,'code':'y'}");
+        drain();
+        maria.assertHolds("child", "10|y");
+    }
+
+    @Test
     void theTargetCascadesForAConnectorThatPublishesNoCascade() {
         EventTopics.Sender parent = parentsWithCodes(target()).from("'connector':'mysql'");
         read(target(), "tables: ['public.*']");
