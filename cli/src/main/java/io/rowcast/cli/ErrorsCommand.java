@@ -66,7 +66,7 @@ final class ErrorsCommand implements Callable<Integer> {
                         one.orElseThrow(() -> RowcastException.setup(
                                 "`errors skip` needs an id", "take one from `rowcast errors list`")),
                         terminal.progressBars(),
-                        warning -> terminal.err().println("warning: " + warning + "."));
+                        warning -> terminal.err().println("warning: " + warning));
             default ->
                 throw RowcastException.setup(
                         "`errors " + action + "` is not a command",
