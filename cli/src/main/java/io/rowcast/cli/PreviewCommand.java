@@ -78,6 +78,11 @@ final class PreviewCommand implements Callable<Integer> {
         if (preview.routedTo().isEmpty()) {
             out.println("  -> no target");
         }
+        // The rows of a target at another node are not known here.
+        preview.routedTo().stream()
+                .filter(target -> preview.outcomes().stream()
+                        .noneMatch(outcome -> outcome.target().equals(target)))
+                .forEach(target -> out.println("  -> " + target));
         for (Preview.Outcome outcome : preview.outcomes()) {
             String where = "  -> " + outcome.target() + " " + outcome.table() + ": ";
             if (outcome.rows().isEmpty()) {

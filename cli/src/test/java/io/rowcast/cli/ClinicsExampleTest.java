@@ -64,6 +64,11 @@ class ClinicsExampleTest {
         assertThat(follow(1)).containsPattern(CONTACTS.get("node list")).containsPattern("south +clinics");
         north.assertHolds("customer", "1|Patient 1|north", "2|Patient 2|north");
         south.assertHolds("appointment", "12|3|2030-03-05");
+        assertThat(nodes.get("rowcast.yaml")
+                        .command("preview", "down")
+                        .assertExit(0)
+                        .out())
+                .contains("clinic='north'\n  -> north/local\n\n", "clinic='south'\n  -> south/local\n\n");
 
         assertThat(follow(2)).containsPattern(CONTACTS.get("status"));
         north.assertHolds("appointment", "10|1|2030-03-04");
