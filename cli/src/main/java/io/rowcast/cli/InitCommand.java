@@ -143,7 +143,24 @@ final class InitCommand implements Runnable {
             return tables.stream()
                     .sorted(Comparator.comparing(table -> table.name().toString()))
                     .toList();
+        } catch (RowcastException failure) {
+            throw new RowcastException(
+                    failure.kind(),
+                    failure.problems().stream().map(InitCommand::byOptions).toList(),
+                    failure);
         }
+    }
+
+    /** There is no file yet in which to correct a link. */
+    private static Problem byOptions(Problem problem) {
+        return new Problem(
+                problem.what(),
+                problem.fix()
+                        .replace(
+                                "the link's `user` and `password`",
+                                "the ?user=NAME of --from and the password that --from-password-env NAME gives")
+                        .replace("the link's `url`", "--from")
+                        .replace("the link's url", "--from"));
     }
 
     private static String entry(Table table) {

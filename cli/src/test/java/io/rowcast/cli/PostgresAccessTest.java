@@ -107,4 +107,14 @@ class PostgresAccessTest extends PostgresScenario {
 
         assertThat(rowcast().configuration()).content(UTF_8).contains("ledger");
     }
+
+    @Test
+    void initWithNoPasswordNamesItsOwnOption() throws IOException {
+        Files.delete(rowcast().configuration());
+        PostgresDatabase from = end("source");
+
+        rowcast()
+                .command("init", "--from", from.url() + "?user=" + from.user(), "--to", "jdbc:sqlite:mirror.db")
+                .assertRefused("--from-password-env");
+    }
 }
