@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code rowcast delta}. */
-@Command(name = "delta", description = "Turns two complete feed files into a store file and a delete file.")
+@Command(name = "delta", description = "Turn two complete feed files into a store file and a delete file.")
 final class DeltaCommand implements Callable<Integer> {
     private final Terminal terminal;
 
@@ -62,7 +62,7 @@ final class DeltaCommand implements Callable<Integer> {
             description = "The most rows that may be deleted: a count, or a part of the old feed. Default: 10%%.")
     private String maxDeletes = DeleteLimit.USUAL.toString();
 
-    @Option(names = "--allow-deletes", description = "Lifts that limit, and accepts a feed with no rows.")
+    @Option(names = "--allow-deletes", description = "Lift --max-deletes, and accept a feed with no rows.")
     private boolean allowDeletes;
 
     @Option(
@@ -74,7 +74,7 @@ final class DeltaCommand implements Callable<Integer> {
     @Option(names = "--charset", paramLabel = "NAME", description = "Of all four files. Default: UTF-8.")
     private String charset = "UTF-8";
 
-    @Option(names = "--json", description = "Prints the counts as JSON.")
+    @Option(names = "--json", description = "Print the counts as JSON.")
     private boolean json;
 
     DeltaCommand(Terminal terminal) {

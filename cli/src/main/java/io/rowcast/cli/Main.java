@@ -72,6 +72,10 @@ public final class Main {
     }
 
     private static int run(String[] arguments, Terminal terminal) {
+        if (arguments.length > 0 && arguments[0].equals("help")) {
+            return run(
+                    arguments.length == 1 ? new String[] {"--help"} : new String[] {arguments[1], "--help"}, terminal);
+        }
         CommandLine line = new CommandLine(new Main());
         commandsFor(arguments, terminal).forEach(line::addSubcommand);
         line.setExpandAtFiles(false)

@@ -49,6 +49,12 @@ class UsageTest extends Scenario {
                 .contains("demo", "init", "check", "run", "wait", "status", "uninstall");
     }
 
+    @Test
+    void helpIsAlsoAWord() {
+        assertThat(rowcast().bare("help").assertExit(0).out()).contains("Usage: rowcast [", "uninstall");
+        assertThat(rowcast().bare("help", "run").assertExit(0).out()).contains("Usage: rowcast run ", "--once");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -123,6 +129,13 @@ class UsageTest extends Scenario {
                 .assertRefused("rowcast.yaml");
 
         assertThat(rowcast().configuration()).content(UTF_8).isEqualTo(VALID);
+    }
+
+    @Test
+    void hubWithNoNodesIsToldToInviteOne() {
+        rowcast().configure("node: {id: hq, listen: files}\n" + VALID.replace("[target]", "[shops/local]"));
+
+        rowcast().command("preview", "main").assertRefused("no stream matches main", "rowcast node invite");
     }
 
     @Test

@@ -52,8 +52,10 @@ public record Scope(
                             + Stream.of(pipe, source, target, table)
                                     .filter(Objects::nonNull)
                                     .collect(joining(", ")),
-                    "name one of these, and a table that it has: "
-                            + streams.stream().map(StreamId::toString).collect(joining(", ")));
+                    streams.isEmpty()
+                            ? "a pipe to or from other nodes has none until one joins; see `rowcast node invite`"
+                            : "name one of these, and a table that it has: "
+                                    + streams.stream().map(StreamId::toString).collect(joining(", ")));
         }
         return selected;
     }

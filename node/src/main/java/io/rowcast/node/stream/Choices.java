@@ -47,11 +47,11 @@ final class Choices {
                 && legs.stream()
                         .noneMatch(leg -> modes.of(leg.source()).settings().serves(mode))) {
             throw RowcastException.setup(
-                    "mode " + mode.word() + " needs `" + ModeSettings.keyFor(mode) + "`, and "
+                    "mode " + mode.word() + " needs `" + ModeSettings.keyFor(mode) + "`, which is not set for "
                             + Words.tables(legs.stream()
                                     .map(leg -> leg.source().name())
                                     .distinct()
-                                    .toList()) + " of the pipe has none",
+                                    .toList()),
                     "add it to the table's item in `tables`, or choose another mode");
         }
         return legs;
