@@ -46,12 +46,12 @@ public final class Installed implements AutoCloseable {
                 .ifPresent(log -> CapturedTables.retainOnly(log, journal, tableIds));
     }
 
-    /** Gives the {@link CaptureMethod#means} of what was there. */
+    /** Gives what was {@link CaptureMethod#installed}. */
     public List<String> remove() {
         List<String> removed = new ArrayList<>();
         logs.forEach((capture, log) -> {
             if (log.epoch().isPresent()) {
-                removed.add(source.method(capture).means());
+                removed.add(source.method(capture).installed());
             }
             log.uninstall();
         });

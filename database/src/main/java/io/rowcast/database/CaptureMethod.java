@@ -13,6 +13,11 @@ public interface CaptureMethod {
     /** What is set up at the source, as words that follow "capture with". */
     String means();
 
+    /** The part of its {@link #means} that uninstalling removes. */
+    default String installed() {
+        return means();
+    }
+
     /** What stands in the way of capturing and reading these tables. Changes nothing. */
     List<Problem> check(List<Table> tables);
 

@@ -25,6 +25,11 @@ record BinlogCapture(Server server, BinlogAccess access) implements CaptureMetho
     }
 
     @Override
+    public String installed() {
+        return "table " + CaptureRow.TABLE;
+    }
+
+    @Override
     public List<Problem> check(List<Table> tables) {
         return Catalog.views(server).checkCapture(tables, this::checkTables);
     }
