@@ -171,21 +171,22 @@ class MariaLogCascadeTest extends MariaLogScenario {
     }
 
     @Test
-    void userWhoCannotSeeTheCascadesIsToldWhatToGrant() {
+    void selectOnSingleTablesHidesNoCascade() {
         create(
                 "CREATE TABLE p (id integer PRIMARY KEY)",
                 "CREATE TABLE c (p integer REFERENCES p (id)" + CASCADE + ")");
         source().execute("INSERT INTO p VALUES (1)", "INSERT INTO c VALUES (1)");
         MariaServer server = MariaServer.sharedWithLog();
         server.administer("""
-        REVOKE ALL ON %1$s.* FROM %1$s; GRANT SELECT ON %1$s.* TO %1$s;
-        GRANT CREATE, DROP, INSERT, UPDATE ON %1$s.rowcast_log TO %1$s""".formatted(name()));
-        rowcast().runOnce().assertRefused("lacks REFERENCES on table c");
-        server.administer("GRANT REFERENCES ON %1$s.* TO %1$s".formatted(name()));
+        REVOKE ALL ON %1$s.* FROM %1$s; GRANT SELECT ON %1$s.c TO %1$s;
+        GRANT CREATE, DROP, SELECT, INSERT, UPDATE ON %1$s.rowcast_log TO %1$s""".formatted(name()));
+        rowcast().runOnce().assertRefused("lacks SELECT on table p");
+        server.administer("GRANT SELECT ON %1$s.p TO %1$s".formatted(name()));
         assertArrives("c", "1");
         server.administer("UPDATE " + name() + ".p SET id = 2");
         assertArrives("c", "2");
-        rowcast().command("uninstall").assertExit(0);
+        assertThat(rowcast().command("uninstall").assertExit(0).printed())
+                .contains("Removed from source: table rowcast_log.");
     }
 
     @Test

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the binlog has as statements, or has though it never took effect. */
 class MariaLogStatementTest extends MariaLogScenario {
@@ -156,6 +158,22 @@ class MariaLogStatementTest extends MariaLogScenario {
         source().addTrigger("pass", "INSERT", "inbox", "INSERT INTO t VALUES (NEW.id, 'x')");
         MariaServer.sharedWithLog()
                 .administer("SET binlog_format = STATEMENT; INSERT INTO " + name() + ".inbox VALUES (3)");
+        assertStops("break in continuity", "through a trigger");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"INSERT INTO hidden VALUES (3, 'c')", "INSERT INTO inbox VALUES (hiddenly())"})
+    void statementThroughWhatTheUserCannotSeeIsABreak(String statement) {
+        pipe("tables: [t]");
+        loadPlainTable();
+        MariaServer.sharedWithLog().administer("""
+                USE %1$s; CREATE TABLE inbox (id integer); CREATE VIEW hidden AS SELECT * FROM t;
+                DELIMITER //
+                CREATE FUNCTION hiddenly() RETURNS integer BEGIN INSERT INTO t VALUES (3, 'c'); RETURN 1; END //
+                DELIMITER ;
+                REVOKE ALL ON %1$s.* FROM %1$s; GRANT SELECT ON t TO %1$s; GRANT ALL ON rowcast_log TO %1$s;
+                GRANT SELECT, TRIGGER ON inbox TO %1$s;
+                SET binlog_format = STATEMENT; %2$s""".formatted(name(), statement));
         assertStops("break in continuity", "through a trigger");
     }
 

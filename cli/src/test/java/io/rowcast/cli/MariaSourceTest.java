@@ -218,6 +218,59 @@ class MariaSourceTest extends Scenario {
         rowcast().command("uninstall").assertExit(0);
     }
 
+    private void administer(String sql) {
+        MariaServer.shared().administer(sql.formatted(((MariaFixture) source()).name()));
+    }
+
+    private void grantOnly(String... tables) {
+        administer("""
+                REVOKE ALL ON %1$s.* FROM %1$s;
+                GRANT ALL ON %1$s.rowcast_change TO %1$s; GRANT ALL ON %1$s.rowcast_capture TO %1$s""");
+        for (String table : tables) {
+            administer("GRANT SELECT, TRIGGER ON %1$s." + table + " TO %1$s");
+        }
+    }
+
+    @Test
+    void grantsOnSingleTablesHideNoCascade() {
+        create(
+                "CREATE TABLE g (id integer PRIMARY KEY)",
+                "CREATE TABLE p (id integer PRIMARY KEY REFERENCES g (id)" + CASCADE + ")",
+                "CREATE TABLE c (p integer REFERENCES p (id)" + CASCADE + ")");
+        source().execute(
+                        "INSERT INTO g VALUES (1), (2)",
+                        "INSERT INTO p VALUES (1), (2)",
+                        "INSERT INTO c VALUES (1), (2)");
+        pipe("tables: [c]");
+        grantOnly("p", "c");
+        rowcast().runOnce().assertRefused("lacks SELECT, TRIGGER on table g");
+        administer("GRANT SELECT, TRIGGER ON %1$s.g TO %1$s");
+        assertArrives("c", "1", "2");
+        administer("DELETE FROM %s.g WHERE id = 2");
+        assertArrives("c", "1");
+    }
+
+    @Test
+    void cascadeThatIsAddedLaterWaitsForItsParentsGrantsAndIsFollowed() {
+        create("CREATE TABLE p (id integer PRIMARY KEY)", "CREATE TABLE c (p integer)");
+        source().execute("INSERT INTO p VALUES (1), (2), (3)", "INSERT INTO c VALUES (1), (2)");
+        pipe("tables: [c]");
+        grantOnly("c");
+        administer("GRANT INSERT, TRIGGER ON %1$s.p TO %1$s");
+        rowcast().start();
+        rowcast().awaitInStep();
+
+        administer("ALTER TABLE %s.c ADD FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE");
+        assertThat(rowcast().command("wait").printed()).contains("lacks SELECT on table p");
+        // A trigger that may not read its table would fail this.
+        administer("DELETE FROM %s.p WHERE id = 3");
+        administer("GRANT SELECT ON %1$s.p TO %1$s");
+        rowcast().awaitInStep();
+        administer("DELETE FROM %s.p WHERE id = 2");
+        rowcast().awaitInStep();
+        target().assertHolds("c", "1");
+    }
+
     @Test
     void droppedColumnOrChildLetsTheApplicationWriteOn() {
         source().execute(PLAIN_TABLE, "CREATE TABLE c (t integer REFERENCES t (id)" + CASCADE + ")");

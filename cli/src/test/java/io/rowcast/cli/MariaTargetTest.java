@@ -146,6 +146,45 @@ class MariaTargetTest extends Scenario {
         assertConverges("t");
     }
 
+    private void administer(String sql) {
+        MariaServer.shared().administer(sql.formatted(((MariaFixture) target()).name()));
+    }
+
+    private void grantOnlyOnReplicatedTables() {
+        administer("REVOKE ALL ON %1$s.* FROM %1$s");
+        for (String table : List.of("t", "c", "rowcast_position")) {
+            administer("GRANT SELECT, INSERT, UPDATE, DELETE ON %1$s." + table + " TO %1$s");
+        }
+    }
+
+    @Test
+    void grantsOnSingleTablesHideNoCascade() {
+        source().execute(PLAIN_TABLE, "CREATE TABLE c (id integer PRIMARY KEY, t integer)");
+        load("INSERT INTO t VALUES (1, 'a')", "INSERT INTO c VALUES (10, 1)");
+        target().execute("ALTER TABLE c ADD CONSTRAINT falls FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE");
+        grantOnlyOnReplicatedTables();
+        source().execute("DELETE FROM t");
+        assertStops("falls");
+        target().assertHolds("c", "10|1");
+    }
+
+    @Test
+    void keyThatMovesWithItsReferencesOrphansNoRowOfATableThatTheUserCannotSee() {
+        source().execute(
+                        PLAIN_TABLE,
+                        "CREATE TABLE c (id integer PRIMARY KEY, t integer REFERENCES t (id) ON UPDATE CASCADE)");
+        load("INSERT INTO t VALUES (1, 'a')", "INSERT INTO c VALUES (10, 1)");
+        target().execute(
+                        "CREATE TABLE own (t integer, CONSTRAINT zz FOREIGN KEY (t) REFERENCES t (id))",
+                        "INSERT INTO own VALUES (1)");
+        grantOnlyOnReplicatedTables();
+        source().execute("UPDATE t SET id = 2");
+        assertStops("table t", "SELECT on the whole database");
+        target().assertHolds("t", "1|a");
+        administer("DELETE FROM %1$s.own; GRANT SELECT ON %1$s.* TO %1$s");
+        assertConverges("t", "c");
+    }
+
     @Test
     void keysThatMoveWithTheirReferencesNeverLeaveTheTargetsOwnChildToAnotherRow() {
         source().execute(

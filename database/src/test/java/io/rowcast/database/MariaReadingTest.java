@@ -72,6 +72,24 @@ class MariaReadingTest extends ReadingCases {
     }
 
     @Test
+    void selectAloneShowsTheSameForeignKeys() {
+        administer("""
+                USE %1$s; CREATE DATABASE %1$s_far; CREATE TABLE %1$s_far.p (id integer PRIMARY KEY);
+                CREATE TABLE `p "é/.``` (`a, b` integer, `on` integer, PRIMARY KEY (`a, b`, `on`));
+                CREATE TABLE `c?'` (
+                    `constraint` integer COMMENT 'it''s (\\\\', `é)` integer, e enum('\\\\', ')'' ') CHECK (e <> ' ''('),
+                    CONSTRAINT `Z "é``` FOREIGN KEY (`é)`, `constraint`) REFERENCES `p "é/.``` (`a, b`, `on`)
+                        ON DELETE SET NULL ON UPDATE CASCADE,
+                    CONSTRAINT `on delete cascade` FOREIGN KEY (`é)`) REFERENCES %1$s_far.p (id) ON UPDATE SET NULL,
+                    FOREIGN KEY (`constraint`) REFERENCES %1$s_far.p (id) ON DELETE CASCADE ON UPDATE NO ACTION)""");
+        Table whole = table("c?'");
+        assertThat(whole.foreignKeys()).hasSize(3);
+        database.close();
+        administer("REVOKE ALL ON %1$s.* FROM %1$s; GRANT SELECT ON %1$s.`c?'` TO %1$s");
+        assertThat(table("c?'")).isEqualTo(whole);
+    }
+
+    @Test
     void movesSequences() {
         assertSequencesMove(name -> "nextval(" + name + ")", "AUTO_INCREMENT");
     }

@@ -2,7 +2,6 @@ package io.rowcast.database.mariadb;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -92,10 +91,8 @@ final class BinlogChangeLog implements ChangeLog {
                             server.subject() + ": " + family.obstacles().get(0),
                             "make that constraint RESTRICT, or leave the table out");
                 }
-                List<Problem> hidden = server.call(other -> new BinlogChecks(server, other).ofReferences(family));
-                if (!hidden.isEmpty()) {
-                    throw RowcastException.setup(hidden);
-                }
+                Privileges.requireOnAll(
+                        server, family.members().stream().map(Table::name).toList(), List.of("SELECT"));
                 BinlogMark mark = BinlogMark.of(BinlogMark.newId(), viewpoint.place(), family);
                 binlog.fill(family, table, mark, viewpoint);
                 lastFollowed = lastFollowed == null ? mark.since() : lastFollowed.orLater(mark.since());

@@ -1,7 +1,5 @@
 package io.rowcast.database.mariadb;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rowcast.core.Column;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Sql;
@@ -15,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The server settings and privileges that reading the binlog needs. */
 final class BinlogChecks {
@@ -47,10 +44,8 @@ final class BinlogChecks {
             privileges.requireInnodb(table.name());
             if (all.containsKey(table.name())) {
                 Family family = new Family(table.name(), all);
-                family.obstacles()
-                        .forEach(obstacle -> privileges.add(
-                                obstacle,
-                                "make that constraint RESTRICT, or leave table " + table.name() + " out of the pipe"));
+                privileges.requireDerivable(
+                        table, family.obstacles(), new Cascades(table, all).unseen(), List.of("SELECT"));
                 family.members().forEach(member -> read.add(member.name()));
             }
             table.columns().forEach(column -> checkLabels(table, column));
@@ -58,29 +53,8 @@ final class BinlogChecks {
         for (TableName table : read) {
             privileges.require(table.name(), List.of("SELECT"));
         }
-        checkReferences(read, all);
         checkOldTimes(read);
         return privileges.problems();
-    }
-
-    List<Problem> ofReferences(Family family) throws SQLException {
-        Map<TableName, Table> members =
-                family.members().stream().collect(Collectors.toMap(Table::name, table -> table));
-        checkReferences(members.keySet(), members);
-        return privileges.problems();
-    }
-
-    /** To a user who may only read a table, MariaDB shows that it has foreign keys, but not whether they cascade. */
-    private void checkReferences(Set<TableName> names, Map<TableName, Table> all) throws SQLException {
-        for (TableName name : names) {
-            if (requireNonNull(all.get(name)).foreignKeys().isEmpty()
-                    && Sql.list(connection, """
-        SELECT table_name FROM information_schema.key_column_usage
-        WHERE table_schema = database() AND table_name = ? AND referenced_table_name IS NOT NULL""", row -> row.getString(1), name.name())
-                            .contains(name.name())) {
-                privileges.require(name.name(), List.of("REFERENCES"));
-            }
-        }
     }
 
     private void checkSettings() throws SQLException {

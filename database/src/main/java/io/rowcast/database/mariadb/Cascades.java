@@ -40,6 +40,7 @@ final class Cascades {
     private final Map<TableName, Table> all;
     private final List<ForeignKey> keys = new ArrayList<>();
     private final Set<String> obstacles = new LinkedHashSet<>();
+    private final Set<TableName> unseen = new LinkedHashSet<>();
     private final Map<Root, List<Step>> steps = new LinkedHashMap<>();
 
     /** A statement's event, {@code DELETE} or {@code UPDATE}, on a table. */
@@ -87,6 +88,9 @@ final class Cascades {
             Table parent = all.get(key.parent());
             if (!key.changesChildren() || keys.contains(key)) {
                 continue;
+            }
+            if (parent == null && key.parent().schema().isEmpty()) {
+                unseen.add(key.parent());
             }
             if (parent == null || !parent.columnNames().containsAll(key.parentColumns())) {
                 refuse(key, "its parent " + key.parent() + " is not a table that the user sees in this database");
@@ -201,6 +205,11 @@ final class Cascades {
     /** Why the cascades cannot all be derived. */
     List<String> obstacles() {
         return List.copyOf(obstacles);
+    }
+
+    /** The parents in this database that the catalog lacks, as it does if the user has no grant on them. */
+    Set<TableName> unseen() {
+        return unseen;
     }
 
     /** For each root, the steps that lead from it to this table. */

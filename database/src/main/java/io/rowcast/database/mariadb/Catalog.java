@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -253,11 +254,18 @@ final class Catalog {
                 WHERE table_schema = database() AND referenced_table_name IS NOT NULL %s ORDER BY ordinal_position""",
                 row -> List.of(
                         row.getString(2), row.getString(3), row.getString(4), row.getString(5), row.getString(6)));
-        return list(only, """
+        List<ForeignKey> keys =
+                list(only, """
                         SELECT table_name, constraint_name, delete_rule, update_rule FROM information_schema.referential_constraints
                         WHERE constraint_schema = database() %s ORDER BY 1, 2""", row -> foreignKey(row, parts.getOrDefault(row.getString(1), List.of()))).stream()
-                .flatMap(Optional::stream)
-                .toList();
+                        .flatMap(Optional::stream)
+                        .collect(Collectors.toCollection(ArrayList::new));
+        Set<String> withHiddenActions = new TreeSet<>(parts.keySet());
+        keys.forEach(key -> withHiddenActions.remove(key.child().name()));
+        for (String table : withHiddenActions) {
+            keys.addAll(new ShownKeys(server, connection).of(TableName.of(table)));
+        }
+        return keys;
     }
 
     private static Optional<ForeignKey> foreignKey(ResultSet row, List<List<String>> ofTable) throws SQLException {
@@ -278,12 +286,25 @@ final class Catalog {
     }
 
     /** InnoDB has one way to refuse, under three names. */
-    private static ForeignKey.Action action(String rule) {
+    static ForeignKey.Action action(String rule) {
         return switch (rule) {
             case "CASCADE" -> ForeignKey.Action.CASCADE;
             case "SET NULL" -> ForeignKey.Action.SET_NULL;
             default -> ForeignKey.Action.NO_ACTION;
         };
+    }
+
+    /** Whether this session may read every table. SHOW GRANTS would also list a grant that is not yet in force for it. */
+    boolean seesEveryTable() throws SQLException {
+        try {
+            Sql.execute(connection, "SELECT 1 FROM rowcast_no_such_table");
+            return false;
+        } catch (SQLException failure) {
+            if (failure.getErrorCode() != MariaErrors.NO_TABLE && failure.getErrorCode() != MariaErrors.TABLE_DENIED) {
+                throw failure;
+            }
+            return failure.getErrorCode() == MariaErrors.NO_TABLE;
+        }
     }
 
     /** A trigger. {@code moment} is as in {@code BEFORE DELETE}. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Sql;
-import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -152,21 +151,18 @@ final class Dispatch implements Transactions.Receiver, LoggedStatement.Effects {
         }
     }
 
-    /** A user without the TRIGGER privilege may not see a table's triggers. */
+    /** To a user from whom the catalog hides some triggers, views or functions, any name may be one. */
     private Predicate<String> reachesOtherTables() {
         if (reachesOtherTables == null) {
             reachesOtherTables = server.call(connection -> {
-                Privileges privileges = new Privileges(server, connection);
+                if (!new Privileges(server, connection).seesAllCode()) {
+                    return name -> true;
+                }
                 Set<String> names = new HashSet<>(
                         Sql.list(connection, """
                         SELECT event_object_table FROM information_schema.triggers WHERE trigger_schema = database()
                         UNION SELECT routine_name FROM information_schema.routines WHERE routine_schema = database()
                         UNION SELECT table_name FROM information_schema.views WHERE table_schema = database()""", row -> row.getString(1).toLowerCase(Locale.ROOT)));
-                new Catalog(server, connection)
-                        .engines().keySet().stream()
-                                .map(TableName::name)
-                                .filter(table -> !privileges.has(table, "TRIGGER"))
-                                .forEach(table -> names.add(table.toLowerCase(Locale.ROOT)));
                 return name -> names.contains(name.toLowerCase(Locale.ROOT));
             });
         }

@@ -50,6 +50,7 @@ final class JointCheck {
                     "a foreign key refuses it, and another database refers to table " + table.name()
                             + ", so the keys cannot be checked later");
         }
+        requireAllKeys(table);
         mindTriggers(table);
         keys.stream()
                 .filter(key -> key.parent().equals(table.name()))
@@ -67,7 +68,17 @@ final class JointCheck {
     /** A trigger may write any table while the checks are off. */
     private void mindTriggers(Table table) {
         if (triggered.contains(table.name())) {
+            requireAllKeys(table);
             keys.forEach(this::doubtAll);
+        }
+    }
+
+    private void requireAllKeys(Table table) {
+        if (!relations.areAllVisible()) {
+            throw new RefusedException(
+                    RefusedException.Rule.FOREIGN_KEY,
+                    "a foreign key refuses it, and the keys around table " + table.name()
+                            + " can be checked later only if the link's user has SELECT on the whole database");
         }
     }
 

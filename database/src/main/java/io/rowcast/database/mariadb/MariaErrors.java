@@ -13,6 +13,9 @@ import java.util.regex.Pattern;
 
 /** The one place that sorts the server's errors, by their numbers, into what to do about them. */
 final class MariaErrors implements Sql.Errors {
+    static final int TABLE_DENIED = 1142;
+    static final int NO_TABLE = 1146;
+
     static final int LOCK_TIMED_OUT = 1205;
     static final int DATA_TRUNCATED = 1265;
 

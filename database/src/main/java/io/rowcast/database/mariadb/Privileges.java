@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.rowcast.core.Column;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Problem;
+import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -12,6 +13,7 @@ import io.rowcast.database.PositionTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +21,12 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What stands in the way of using a link, by its tables' engines and the grants of the user and its active roles. */
 final class Privileges {
+    static final List<String> FOR_TRIGGERS = List.of("SELECT", "TRIGGER");
+
     private static final String NAME = "(\\*|\"(?:[^\"]|\"\")*+\"|`(?:[^`]|``)*+`)";
     private static final Pattern GRANT = Pattern.compile("GRANT (.*?) ON " + NAME + "\\." + NAME + " TO ");
     private static final List<String> WRITE = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
@@ -29,20 +34,37 @@ final class Privileges {
     private final Server server;
     private final Connection connection;
     private final List<String> grants;
-    private final Map<TableName, String> engines;
     private final List<Problem> problems = new ArrayList<>();
+    private @Nullable Map<TableName, String> engines;
 
     Privileges(Server server, Connection connection) throws SQLException {
         this.server = server;
         this.connection = connection;
         this.grants = Server.list(connection, "SHOW GRANTS", row -> row.getString(1));
-        this.engines = new Catalog(server, connection).engines();
+    }
+
+    /** For tables that a new cascade may have brought in since the link was checked. */
+    static void requireOnAll(Server server, Collection<TableName> tables, List<String> needed) {
+        List<Problem> lacking = server.call(connection -> {
+            Privileges privileges = new Privileges(server, connection);
+            for (TableName table : tables) {
+                privileges.require(table.name(), needed);
+            }
+            return privileges.problems();
+        });
+        if (!lacking.isEmpty()) {
+            throw RowcastException.setup(lacking);
+        }
     }
 
     List<Problem> ofTarget(List<Table> existing, List<Table> missing) throws SQLException {
         for (Table table : existing) {
             requireInnodb(table.name());
             require(table.name().name(), WRITE);
+            if (!server.isMariadb()) {
+                // MySQL hides a table's triggers otherwise, and writes that fire one must not be folded.
+                require(table.name().name(), List.of("TRIGGER"));
+            }
         }
         require(PositionTable.NAME, WRITE);
         if (!Server.exists(connection, PositionTable.NAME)) {
@@ -71,10 +93,7 @@ final class Privileges {
         for (Table table : tables) {
             requireInnodb(table.name());
             Cascades cascades = new Cascades(table, all);
-            cascades.obstacles()
-                    .forEach(obstacle -> add(
-                            obstacle,
-                            "make that constraint RESTRICT, or leave table " + table.name() + " out of the pipe"));
+            requireDerivable(table, cascades.obstacles(), cascades.unseen(), FOR_TRIGGERS);
             table.columns().stream()
                     .filter(column -> column.origin() == Column.Origin.COMPUTED && !server.isMariadb())
                     .forEach(column -> add(
@@ -94,7 +113,7 @@ final class Privileges {
                 .ifPresent(obstacle ->
                         add(obstacle, "use `capture: log`, or capture fewer of the tables that these cascades reach"));
         for (TableName table : triggered) {
-            require(table.name(), List.of("SELECT", "TRIGGER"));
+            require(table.name(), FOR_TRIGGERS);
         }
         for (String own : List.of(CaptureObjects.CHANGE, CaptureObjects.CAPTURE)) {
             requireOnOwn(
@@ -119,6 +138,19 @@ final class Privileges {
         return problems;
     }
 
+    /** An ancestor that is {@code unseen} for want of a grant needs only that grant. */
+    void requireDerivable(Table table, List<String> obstacles, Set<TableName> unseen, List<String> needed)
+            throws SQLException {
+        int before = problems.size();
+        for (TableName ancestor : unseen) {
+            require(ancestor.name(), needed);
+        }
+        if (problems.size() == before) {
+            obstacles.forEach(obstacle -> add(
+                    obstacle, "make that constraint RESTRICT, or leave table " + table.name() + " out of the pipe"));
+        }
+    }
+
     private Stream<Table> capturedBesides(List<Table> tables, Map<TableName, Table> all) throws SQLException {
         Set<TableName> captured = new LinkedHashSet<>();
         new Catalog(server, connection)
@@ -133,7 +165,10 @@ final class Privileges {
         return problems;
     }
 
-    void requireInnodb(TableName table) {
+    void requireInnodb(TableName table) throws SQLException {
+        if (engines == null) {
+            engines = new Catalog(server, connection).engines();
+        }
         String engine = engines.getOrDefault(table, "InnoDB");
         if (!engine.equalsIgnoreCase("InnoDB")) {
             add(
@@ -187,7 +222,12 @@ final class Privileges {
                 "run GRANT %s TO '%s'".formatted(grant, user.replaceFirst("@(?=[^@]*$)", "'@'")));
     }
 
-    boolean has(String table, String privilege) {
+    /** Whether the catalog shows every trigger, view and function of the database. */
+    boolean seesAllCode() {
+        return has("*", "TRIGGER") && (has("*", "EXECUTE") || has("*", "ALTER ROUTINE"));
+    }
+
+    private boolean has(String table, String privilege) {
         return grants.stream().map(GRANT::matcher).filter(Matcher::lookingAt).anyMatch(grant -> {
             List<String> granted = List.of(grant.group(1).split(", "));
             boolean everywhere = grant.group(2).equals("*");

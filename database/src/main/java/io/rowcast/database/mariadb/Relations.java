@@ -17,6 +17,7 @@ final class Relations {
     private final Writes writes;
     private @Nullable List<ForeignKey> keys;
     private @Nullable Set<TableName> referredToFromElsewhere;
+    private boolean allVisible;
 
     Relations(Catalog catalog, MariaErrors errors, Writes writes) {
         this.catalog = catalog;
@@ -50,6 +51,12 @@ final class Relations {
                     WHERE referenced_table_schema = database() AND table_schema <> database()""", row -> TableName.of(row.getString(1))));
         }
         return referredToFromElsewhere.contains(table);
+    }
+
+    /** If not, a table that the user cannot see may have a key that {@link #keys} lacks. */
+    boolean areAllVisible() {
+        allVisible = allVisible || errors.get(catalog::seesEveryTable);
+        return allVisible;
     }
 
     /** The tables that have the user's triggers. */

@@ -34,6 +34,8 @@ final class Renewal {
 
     /** Makes a set of triggers, in place of those that are {@code spare}. */
     Mark create(Standing standing, Predicate<Catalog.Trigger> spare) throws SQLException {
+        // The server creates a trigger that may not read its tables, and then fails the application's writes.
+        Privileges.requireOnAll(server, standing.triggered(), Privileges.FOR_TRIGGERS);
         List<Catalog.Trigger> present = catalog.triggers(standing.triggered());
         drop(present.stream().filter(spare).toList());
         long capture = RANDOM.nextLong(1, 1L << 52);
