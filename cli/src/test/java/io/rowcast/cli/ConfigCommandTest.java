@@ -98,6 +98,16 @@ class ConfigCommandTest extends ConfigScenario {
     }
 
     @Test
+    void tablesAreUnsetTogetherWithAnInputOfAnItemThatGoesWithThem() {
+        pipe("tables: ['*']");
+        set("tables=[t, '*']", "tables.t.chunk_size=7").assertExit(0);
+        command("config unset pipe/main tables tables.t.chunk_size").assertExit(0);
+        assertThat(shown("pipe/main tables")).endsWith(" file");
+        set("tables=[t]").assertExit(0);
+        assertThat(shown("pipe/main chunk_size")).endsWith(" default");
+    }
+
+    @Test
     void theHistoryGivesTheDefaultThatAnUnsetBringsBack() {
         pipe("tables: [t]");
         set("capture=none").assertExit(0);

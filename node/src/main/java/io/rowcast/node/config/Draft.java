@@ -94,12 +94,15 @@ final class Draft {
 
     private void apply(String typed, Edit.Change change) {
         Subject subject = entities().subject(entity);
-        if (change instanceof Edit.Unset
-                && subject.find(typed).isEmpty()
-                && inForce(typed).isPresent()) {
-            // The file has made the link one of another kind since.
-            add(typed, Edits.Action.UNSET, inForce(typed).get().after(), null);
-            return;
+        if (change instanceof Edit.Unset && subject.find(typed).isEmpty()) {
+            // This edit has taken its item away, or the file has made the link one of another kind.
+            Optional<String> former =
+                    seen.entities().subject(entity).find(typed).map(Subject.Slot::name);
+            Optional<Edits.Entry> left = inForce(former.orElse(typed));
+            left.ifPresent(entry -> add(entry.input(), Edits.Action.UNSET, entry.after(), null));
+            if (former.isPresent() || left.isPresent()) {
+                return;
+            }
         }
         Subject.Slot slot = subject.slot(typed);
         requireEditable(slot);
