@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Events that have lost their order or their old row: by lag, by a repeat, by compaction or by their encoding. */
 class EventDisorderTest extends Scenario {
@@ -51,6 +53,31 @@ class EventDisorderTest extends Scenario {
         target().assertHolds("tag", "A|3", "B|2");
         target().assertHolds("kept", "A|1", "B|1");
         assertThat(rowcast().errors()).isEmpty();
+    }
+
+    static List<Engine> engines() {
+        return List.of(Engine.POSTGRESQL, Engine.MARIADB, Engine.SQLITE);
+    }
+
+    @ParameterizedTest
+    @MethodSource("engines")
+    void twoLiveSpellingsInOnePartitionAreNotMerged(Engine engine) {
+        Fixture copy = add("copy", engine);
+        if (engine == Engine.POSTGRESQL) {
+            copy.execute("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
+        }
+        copy.execute("CREATE TABLE tag (name varchar(9) COLLATE %s PRIMARY KEY, n integer)"
+                .formatted(engine == Engine.MARIADB ? "utf8mb4_general_ci" : "nocase"));
+        EventTopics.Sender tag = topics.table("tag", 1, "name string", "n int32");
+        read(copy, "tables: [{name: public.tag, into: [tag]}]");
+        tag.create("{'name':'a','n':1}").create("{'name':'A','n':2}");
+        rowcast().runOnce().assertFails(3, "table tag, key (name=A)", "another row has");
+        copy.assertHolds("tag");
+
+        // The second spelling goes, and then the first changes to it.
+        tag.delete("{'name':'A'}").delete("{'name':'a'}").create("{'name':'A','n':3}");
+        drain();
+        copy.assertHolds("tag", "A|3");
     }
 
     @Test

@@ -19,17 +19,18 @@ import java.util.stream.IntStream;
 /**
  * Keeps an event from the row of another source key that the target takes for the same, such as 'A' for 'a'.
  *
- * <p>The two keys may be in different partitions, so the create of one can come before the delete of the other. A row
+ * <p>The source may hold both, or the create of one may come before the delete of the other, from another partition. A row
  * therefore belongs to the spelling that it is stored under: no other removes it, and another that would write it waits
  * until it has gone. Where deleted rows stay it never goes, so there the other spelling takes it over.
  */
 record Namesakes(TargetSession session, Topology topology) {
     /** Whether a row of this table answers only to its stored spelling. */
     static boolean keptApart(Destination table, Topology.Node node) {
-        return table.traits().events().partitioned()
+        Traits traits = table.traits();
+        return (traits.events().partitioned() || (traits.unordered() && !traits.keepsDeletedRows()))
                 && node.respelt()
                 && table.isKeyed()
-                && table.traits().filling() == Traits.Filling.COMPARED
+                && traits.filling() == Traits.Filling.COMPARED
                 && IntStream.of(table.identity())
                         .anyMatch(at -> isText(table.columns().get(at).type()));
     }

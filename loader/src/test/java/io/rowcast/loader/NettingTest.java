@@ -15,18 +15,13 @@ import org.junit.jupiter.api.Test;
 
 /** Events that change only the spelling of a key, which the target takes for the same, or a value that others refer to. */
 class NettingTest extends OnEachEngine {
-    private static final Traits EVENTS = new Traits(
-            Map.of(), List.of(), List.of(), List.of(), Traits.Filling.COMPARED, true, EventTraits.NONE, false);
+    private static final Traits EVENTS = events(EventTraits.NONE, false);
+    private static final Traits LAGGING = events(new EventTraits(false, true, false), false);
 
-    private static final Traits LAGGING = new Traits(
-            Map.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            Traits.Filling.COMPARED,
-            true,
-            new EventTraits(false, true, false),
-            false);
+    private static Traits events(EventTraits topic, boolean keepsDeletedRows) {
+        return new Traits(
+                Map.of(), List.of(), List.of(), List.of(), Traits.Filling.COMPARED, true, topic, keepsDeletedRows);
+    }
 
     @BeforeEach
     void createCollation() {
@@ -156,7 +151,7 @@ class NettingTest extends OnEachEngine {
                 "CREATE TABLE part (name text COLLATE nocase, n integer, PRIMARY KEY (name, n))",
                 "INSERT INTO soft VALUES ('a', 1)",
                 "INSERT INTO part VALUES ('a', 1)");
-        Destination soft = destination("soft", EVENTS);
+        Destination soft = destination("soft", events(EventTraits.NONE, true));
         Destination part = destination(
                 "part",
                 new Traits(
