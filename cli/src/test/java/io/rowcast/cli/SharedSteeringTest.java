@@ -4,6 +4,7 @@ import static io.rowcast.testkit.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rowcast.testkit.Background;
+import io.rowcast.testkit.Jvm;
 import io.rowcast.testkit.Outcome;
 import io.rowcast.testkit.Rowcast;
 import io.rowcast.testkit.Session;
@@ -44,6 +45,26 @@ class SharedSteeringTest extends WorkersScenario {
         source().execute("DELETE FROM t WHERE id = 2");
         resync().assertBasis("rebase").outcome().assertExit(0);
         assertConverges("t");
+    }
+
+    @Test
+    void aWorkerThatAnotherHasOvertakenGoesOnWithNoWarning() {
+        loadPlainTable();
+        Rowcast worker = worker();
+        Jvm node = worker.spawn("run");
+        eventually(() -> assertThat(node.log()).contains("streaming"));
+        worker.awaitInStep();
+        try (Session other = target().open()) {
+            other.execute("BEGIN", "UPDATE rowcast_position SET revision = revision + 1");
+            source().execute("DELETE FROM t WHERE id = 1");
+            drain();
+            eventually(() -> assertThat(target().count(
+                                    "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"))
+                    .isOne());
+            other.execute("COMMIT");
+        }
+        eventually(() -> target().assertHolds("t", "2|b"));
+        assertThat(node.log()).doesNotContain("no other Rowcast");
     }
 
     @Test

@@ -7,7 +7,6 @@ import io.rowcast.core.Destination;
 import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Position;
 import io.rowcast.core.Problem;
-import io.rowcast.core.RowcastException;
 import io.rowcast.core.StreamId;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.database.ApplyingSession;
@@ -186,10 +185,7 @@ public final class DatabaseTarget implements BatchTarget {
     /** Moves a position inside the session's transaction, or fails because someone else has. */
     public static void move(StreamId stream, LinkSession session, @Nullable Position from, Position to) {
         if (!session.movePosition(stream, from, to)) {
-            throw new RowcastException(
-                    RowcastException.Kind.TRANSIENT,
-                    "the position on target " + stream.target() + " is not where this node left it",
-                    "see that no other Rowcast writes this stream; the position is read again");
+            throw new PositionMoved(stream);
         }
     }
 

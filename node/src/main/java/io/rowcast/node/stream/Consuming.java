@@ -9,6 +9,7 @@ import io.rowcast.kafka.batch.BatchSource;
 import io.rowcast.kafka.batch.RebaseDue;
 import io.rowcast.kafka.batch.WorkerGroup;
 import io.rowcast.kafka.intake.EventSource;
+import io.rowcast.loader.PositionMoved;
 import io.rowcast.store.Streams;
 import io.rowcast.store.Suspensions;
 import java.time.Duration;
@@ -101,6 +102,13 @@ final class Consuming implements Course {
             }
         } catch (RebaseDue due) {
             adoption.bindForRebase();
+        } catch (PositionMoved moved) {
+            if (!shared) {
+                throw moved;
+            }
+            // Workers that start together race for the first position, and overlap as a stream changes hands.
+            LOG.debug("{}: another worker has moved its position", stream.id());
+            stream.control().pause(standing.attempted(), POLL);
         } catch (RowcastException failure) {
             if (!isOvertaken(failure)) {
                 throw failure;
