@@ -165,6 +165,28 @@ class ErrorsTest extends Scenario {
     }
 
     @Test
+    void correctionAtTheSourceEndsAStopOnlyWhereItIsFoldedIn() {
+        loadWithARefusingTarget("stop");
+        source().execute("INSERT INTO t VALUES (3, 'bad')");
+        assertStops("id=3");
+        source().execute("UPDATE t SET v = 'c' WHERE id = 3");
+        assertArrives("t", "1|a", "2|b", "3|c");
+
+        target().execute("ALTER TABLE t ALTER v TYPE varchar(3)");
+        source().execute("INSERT INTO t VALUES (4, 'too long')");
+        assertStops("id=4");
+        source().execute("UPDATE t SET v = 'd' WHERE id = 4");
+        assertStops("id=4");
+        rowcast().command("errors", "skip", firstError()).assertExit(0);
+        assertArrives("t", "1|a", "2|b", "3|c", "4|d");
+
+        target().execute("CREATE TABLE seen (id integer)");
+        target().addTrigger("sees", "INSERT", "t", "INSERT INTO seen VALUES (NEW.id)");
+        source().execute("INSERT INTO t VALUES (5, 'bad')", "UPDATE t SET v = 'e' WHERE id = 5");
+        assertStops("id=5");
+    }
+
+    @Test
     void stoppingRowIsListedAndSkipPassesItAlone() {
         loadWithARefusingTarget("stop");
         source().execute("INSERT INTO t VALUES (3, 'c'), (4, 'bad'), (5, 'e')", "INSERT INTO t VALUES (6, 'f')");
