@@ -189,7 +189,7 @@ class TwoWaySitesTest extends SitesScenario {
         hq.db.execute("UPDATE t SET v = 'office' WHERE id = 1", "DELETE FROM t WHERE id = 2");
         north.sync();
         assertThat(Listed.conflicts(north.rowcast)).containsExactly("open 1 office");
-        north.command("resync", "down");
+        assertThat(north.command("resync", "down").assertExit(0).printed()).contains("merged");
         north.db.assertHolds("t", "1|north", "3|c");
 
         hq.command("conflicts", "resolve", Listed.idOf(hq.rowcast, "open 1 north"), "--take")

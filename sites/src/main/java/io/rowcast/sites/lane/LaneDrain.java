@@ -1,14 +1,14 @@
 package io.rowcast.sites.lane;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rowcast.core.Change;
+import io.rowcast.core.Column;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Snapshot;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Json;
+import io.rowcast.database.ScannedSnapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -160,8 +160,27 @@ final class LaneDrain implements ChangeLog.Drain {
 
     @Override
     public Snapshot rows() {
-        CutRows rows = new CutRows(lane, shown, requireNonNull(cut), this::close);
+        if (cut == null) {
+            return new NoTables();
+        }
+        CutRows rows = new CutRows(lane, shown, cut, this::close);
         return rows.cut().kept() == null ? rows : new KeptElsewhere(incoming, rows);
+    }
+
+    /** A resync compares no table if all of them flow both ways, so no cut was asked of the sender. */
+    private record NoTables() implements ScannedSnapshot {
+        @Override
+        public long estimateRows(Table table) {
+            throw new IllegalStateException("no cut of table " + table.name() + " was asked for");
+        }
+
+        @Override
+        public Scan scan(Table table, List<Column> columns) {
+            throw new IllegalStateException("no cut of table " + table.name() + " was asked for");
+        }
+
+        @Override
+        public void close() {}
     }
 
     @Override
