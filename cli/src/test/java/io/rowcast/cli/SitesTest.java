@@ -250,6 +250,9 @@ class SitesTest extends SitesScenario {
         hq.db.execute(CUSTOMER, "INSERT INTO customer VALUES (1, 'a', 'north'), (2, 'b', 'south')");
         hq.start();
         Site east = member(hq, "east", "regions", Engine.SQLITE).listening().start();
+        east.awaitRows("customer", "1|a|north", "2|b|south");
+        assertThat(east.command("check").assertExit(0).printed())
+                .contains("no table visit", "until pipe in has created it");
         Site north = dentalClinic(east, "north").start();
         north.awaitRows("customer", "1|a|north");
         hq.awaitRows("(SELECT region, clinic, id FROM visit) v", "east|north|1");

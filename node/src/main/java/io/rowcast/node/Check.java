@@ -20,10 +20,10 @@ import io.rowcast.database.Link;
 import io.rowcast.database.PublishingLink;
 import io.rowcast.node.plan.Continuity;
 import io.rowcast.node.plan.Links;
+import io.rowcast.node.plan.NotYetThere;
 import io.rowcast.node.plan.Planner;
 import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.StreamPlan;
-import io.rowcast.node.plan.TwoWays;
 import io.rowcast.node.settings.NodeSettings;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.sites.Network;
@@ -81,8 +81,8 @@ public final class Check {
         List<StreamId> streams = SiteChecks.examined(settings, state);
         List<String> notes = new ArrayList<>();
         Consumer<RowcastException> report = failure -> {
-            if (failure instanceof TwoWays.NotYetThere) {
-                notes.add(failure.problems().get(0).what() + ", until the pipe in the other direction has created it");
+            if (failure instanceof NotYetThere absent) {
+                notes.add(absent.note());
             } else {
                 problems.addAll(failure.problems());
             }

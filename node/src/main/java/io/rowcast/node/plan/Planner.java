@@ -68,6 +68,7 @@ public final class Planner {
             return planner.detached();
         }
         links.twoWays().requireArrived(id, this::capturedNames, this::hasBegun);
+        new Relays(settings, links, this::hasBegun).requireArrived(pipe(id), this::capturedNames);
         SourcePlan plan = planner.plan(id);
         return plan.with(links.twoWays().problems(id, plan));
     }

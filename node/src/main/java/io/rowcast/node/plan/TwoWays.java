@@ -48,18 +48,6 @@ public final class TwoWays {
 
     private record Place(String link, TableName table) {}
 
-    /** A new stream's table is yet to be created at its source, by a stream that goes the other way. */
-    public static final class NotYetThere extends RowcastException {
-        private static final long serialVersionUID = 1;
-
-        private NotYetThere(Problem missing) {
-            super(
-                    Kind.TRANSIENT,
-                    missing.what(),
-                    "wait for the pipe in the other direction to create it, or correct the name");
-        }
-    }
-
     TwoWays(NodeSettings settings, Links links) {
         this.settings = settings;
         this.links = links;
@@ -277,7 +265,7 @@ public final class TwoWays {
                 .toList();
         named.stream().filter(table -> fromAfar && of(id, table).isPresent()).forEach(tables::add);
         if ((fromAfar && named.isEmpty()) || missing(id, tables).isEmpty()) {
-            throw new NotYetThere(missing.get());
+            throw new NotYetThere(missing.get(), "the pipe in the other direction");
         }
     }
 

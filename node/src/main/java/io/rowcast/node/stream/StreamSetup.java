@@ -9,10 +9,10 @@ import io.rowcast.core.Traits;
 import io.rowcast.core.Words;
 import io.rowcast.database.LinkSession;
 import io.rowcast.loader.DatabaseTarget;
+import io.rowcast.node.plan.NotYetThere;
 import io.rowcast.node.plan.Planner;
 import io.rowcast.node.plan.SourcePlan;
 import io.rowcast.node.plan.StreamPlan;
-import io.rowcast.node.plan.TwoWays;
 import io.rowcast.node.settings.PipeSettings;
 import io.rowcast.node.twoway.Survey;
 import io.rowcast.store.RowErrors;
@@ -52,13 +52,13 @@ final class StreamSetup {
         this.session = session;
     }
 
-    /** Waits a while for a table that the stream in the other direction is about to create. */
+    /** Waits a while for a table that another stream is about to create. */
     static SourcePlan source(StreamContext stream) {
         long deadline = System.nanoTime() + CREATION_PATIENCE.toNanos();
         while (true) {
             try {
                 return stream.planner().source(stream.id());
-            } catch (TwoWays.NotYetThere absent) {
+            } catch (NotYetThere absent) {
                 if (System.nanoTime() > deadline) {
                     throw absent;
                 }
