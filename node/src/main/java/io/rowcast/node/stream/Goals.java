@@ -45,7 +45,11 @@ final class Goals {
             theirs = new Goal(heard.question(), lane.offered());
         }
         if (heard.error() == null && !heard.answer().equals(ours.question())) {
-            ours = new Goal(heard.answer(), lane.offered());
+            long offered = lane.offered();
+            // The sender may just have dropped its bundles, and taken the answer back.
+            if (lane.heard().equals(heard)) {
+                ours = new Goal(heard.answer(), offered);
+            }
         }
         return prospect;
     }

@@ -93,7 +93,11 @@ public final class Outgoing implements Half {
                 offer.history().equals(history) ? offer.word() : offer.word().saying("", Streams.State.NEW, null)));
     }
 
-    private void replace(Offer next) {
+    /** An answer says that the offer holds all that was asked for, so it goes when bundles that were not taken do. */
+    private void replace(Offer given) {
+        Word word = given.word();
+        boolean shrinks = given.end().batch() < offer.end().batch();
+        Offer next = shrinks && word.error() == null ? given.saying(word.saying("", word.state(), null)) : given;
         if (!next.equals(offer)) {
             Set<String> dropped = new HashSet<>(offer.parcels());
             dropped.removeAll(next.parcels());

@@ -13,6 +13,7 @@ import io.rowcast.core.type.OpaqueType;
 import io.rowcast.core.type.TextType;
 import io.rowcast.database.ChangeLog;
 import io.rowcast.database.Json;
+import io.rowcast.store.Streams;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -111,6 +112,20 @@ class LaneTest {
         });
         assertThatThrownBy(this::drain).hasMessageContainingAll("node north", "malformed row of table t");
         assertThat(taken).isEqualTo(Want.Taken.NOTHING);
+    }
+
+    @Test
+    void anAnswerStandsOnlyAsLongAsTheBundlesThatItCameWith() {
+        Outgoing outgoing = sender(0);
+        pack(outgoing, 1);
+        incoming.ask();
+        outgoing.tell(incoming.said().question(), Streams.State.STREAMING, null);
+        sender(0);
+        assertThat(incoming.isAnswered()).isTrue();
+
+        peer.parcels.clear();
+        sender(0);
+        assertThat(incoming.isAnswered()).isFalse();
     }
 
     @Test
