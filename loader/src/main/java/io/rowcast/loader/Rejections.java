@@ -75,7 +75,8 @@ final class Rejections implements AutoCloseable {
         leftOut.add(refused);
         long hash = origins.hash(write);
         long told = notes.get(hash, TOLD);
-        if (told == 0 || told == search) {
+        // Equal writes to a table with no key are different rows. With a key, several made-up writes have one cause.
+        if (told == 0 || (told == search && !write.destination().isKeyed())) {
             notes.put(hash, TOLD, search);
             String action = write instanceof Write.Delete
                     ? "the delete"
