@@ -9,10 +9,10 @@ import io.rowcast.core.Position;
 import io.rowcast.core.TableName;
 import io.rowcast.node.plan.StreamPlan;
 import io.rowcast.node.settings.PipeSettings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Says whether a stream must be brought to a cut before it goes on, and with which tables.
@@ -20,19 +20,20 @@ import java.util.stream.Stream;
  * @param cursor the last batch that is applied, or holds nothing for the stream
  */
 record LoadNeed(StreamPlan plan, PipeSettings pipe, Inbox inbox, Position position, long cursor) {
-    /** Whether the table's rows were chosen by other routes than the present ones. */
-    static boolean isRerouted(StreamPlan plan, Inbox inbox, Position position, long since, TableName table) {
-        Position.Filled before = position.tables().get(table);
-        String routes = requireNonNull(plan.filled().get(table)).routes();
-        return before != null
-                && (!before.routes().equals(routes)
-                        || sourcesOf(plan, table).anyMatch(source -> since < inbox.exactSince(source)));
-    }
-
-    private static Stream<TableName> sourcesOf(StreamPlan plan, TableName table) {
-        return plan.legs().stream()
-                .filter(leg -> leg.destination().name().equals(table))
-                .map(leg -> leg.source().name());
+    /** The target tables whose rows were chosen by other routes than the present ones. */
+    static Set<TableName> rerouted(StreamPlan plan, Inbox inbox, Position position, long since) {
+        Set<TableName> rerouted = new HashSet<>();
+        for (StreamPlan.Leg leg : plan.legs()) {
+            TableName table = leg.destination().name();
+            Position.Filled before = position.tables().get(table);
+            String routes = requireNonNull(plan.filled().get(table)).routes();
+            if (before != null
+                    && (!before.routes().equals(routes)
+                            || since < inbox.exactSince(leg.source().name()))) {
+                rerouted.add(table);
+            }
+        }
+        return rerouted;
     }
 
     /** Whether the table was once in step, and has since gained a source table or had one captured afresh. */
@@ -51,17 +52,21 @@ record LoadNeed(StreamPlan plan, PipeSettings pipe, Inbox inbox, Position positi
 
     /** Whether any loaded table was filled by other rules or routes than the present ones. */
     boolean isOutdated() {
-        return plan.loaded().stream().anyMatch(this::isOutdated);
+        Set<TableName> rerouted = rerouted(plan, inbox, position, cursor);
+        return plan.loaded().stream().anyMatch(table -> isOutdated(table, rerouted));
     }
 
     /** As {@link #isOutdated}, but not for a table with no key that has only gained a column: its changes still lead on. */
     boolean hasOtherRules() {
-        return plan.loaded().stream().anyMatch(table -> isOutdated(table) && !hasOnlyNewIdentity(table));
+        Set<TableName> rerouted = rerouted(plan, inbox, position, cursor);
+        return plan.loaded().stream()
+                .anyMatch(table ->
+                        isOutdated(table, rerouted) && (rerouted.contains(table) || !hasOnlyNewIdentity(table)));
     }
 
-    private boolean isOutdated(TableName table) {
+    private boolean isOutdated(TableName table, Set<TableName> rerouted) {
         return !Objects.equals(plan.filled().get(table), position.tables().get(table))
-                || (pipe.load() == PipeSettings.Load.AUTO && isRerouted(plan, inbox, position, cursor, table));
+                || (pipe.load() == PipeSettings.Load.AUTO && rerouted.contains(table));
     }
 
     private boolean hasOnlyNewIdentity(TableName table) {
@@ -70,7 +75,6 @@ record LoadNeed(StreamPlan plan, PipeSettings pipe, Inbox inbox, Position positi
                 && before.complete()
                 && before.rules()
                         .equals(requireNonNull(plan.filled().get(table)).rules())
-                && !isRerouted(plan, inbox, position, cursor, table)
                 && plan.legs().stream()
                         .filter(leg -> leg.destination().name().equals(table))
                         .anyMatch(new Following(plan)::hasNewIdentity);

@@ -2,13 +2,16 @@ package io.rowcast.node.stream;
 
 import io.rowcast.core.Change;
 import io.rowcast.core.Position;
+import io.rowcast.core.TableName;
 import io.rowcast.core.Traits;
 import io.rowcast.core.Write;
 import io.rowcast.core.role.BatchTarget;
 import io.rowcast.core.role.RelayingTarget;
 import io.rowcast.node.plan.StreamPlan;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * What a load still needs of the batches that its cut has overtaken: their history, and the rows that they removed.
@@ -27,6 +30,7 @@ record Overtaken(
         Inbox.Snapshot snapshot) {
     /** A cut does not show everything to a table that keeps history, holds only parts of rows, or is passed on to others that may. */
     void replay(List<StreamPlan.Leg> loaded, Consumer<Write> receiver) {
+        Predicate<StreamPlan.Leg> isRerouted = rerouted();
         boolean everyChange =
                 target.showsEveryChange() && !stream.state().streams().isRebasing(stream.id());
         Conveyor history = conveyor(loaded.stream()
@@ -34,14 +38,14 @@ record Overtaken(
                         || target instanceof RelayingTarget
                         || leg.transform().mapping().into().keepsDeletedRows()
                         || (everyChange
-                                && !isRerouted(leg)
+                                && !isRerouted.test(leg)
                                 && plan.loaded().contains(leg.destination().name())))
                 .toList());
         if (!history.tables().isEmpty()) {
             history.carry(changes -> inbox.read(since, snapshot.cut().batch(), history.tables(), changes), receiver);
         }
         loaded.stream()
-                .filter(leg -> leg.filling() == Traits.Filling.MERGED && isRerouted(leg))
+                .filter(leg -> leg.filling() == Traits.Filling.MERGED && isRerouted.test(leg))
                 .forEach(leg -> outsiders(leg, receiver));
     }
 
@@ -58,13 +62,13 @@ record Overtaken(
                 .filter(leg -> from.tables().containsKey(leg.destination().name()))
                 .toList();
         conveyor(begun).carryRemovals(changes -> gate.sendSetAside(begun, changes), receiver);
-        Conveyor routed =
-                conveyor(begun.stream().filter(leg -> !isRerouted(leg)).toList());
+        Predicate<StreamPlan.Leg> isRerouted = rerouted();
+        Conveyor routed = conveyor(begun.stream().filter(isRerouted.negate()).toList());
         if (!routed.tables().isEmpty()) {
             routed.carryRemovals(changes -> inbox.read(since, last, routed.tables(), changes), receiver);
         }
         begun.stream().filter(following::hasNewIdentity).forEach(leg -> asDeletes(leg, true, receiver));
-        List<StreamPlan.Leg> rerouted = begun.stream().filter(this::isRerouted).toList();
+        List<StreamPlan.Leg> rerouted = begun.stream().filter(isRerouted).toList();
         if (!rerouted.isEmpty()) {
             Conveyor whole = conveyor(rerouted);
             whole.carryRemovals(
@@ -88,8 +92,9 @@ record Overtaken(
                         receiver);
     }
 
-    private boolean isRerouted(StreamPlan.Leg leg) {
-        return LoadNeed.isRerouted(plan, inbox, from, since, leg.destination().name());
+    private Predicate<StreamPlan.Leg> rerouted() {
+        Set<TableName> tables = LoadNeed.rerouted(plan, inbox, from, since);
+        return leg -> tables.contains(leg.destination().name());
     }
 
     private Conveyor conveyor(List<StreamPlan.Leg> legs) {
