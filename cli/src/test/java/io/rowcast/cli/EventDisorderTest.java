@@ -81,6 +81,24 @@ class EventDisorderTest extends Scenario {
     }
 
     @Test
+    void aDeleteIsNotLostWhereATriggerHasRespeltTheKey() {
+        Fixture copy = add("copy", Engine.SQLITE);
+        copy.execute(
+                "CREATE TABLE tag (name text COLLATE nocase PRIMARY KEY)",
+                "CREATE TRIGGER shout AFTER INSERT ON tag BEGIN UPDATE tag SET name = upper(name); END");
+        EventTopics.Sender tag = topics.table("tag", 1, "name string").create("{'name':'a'}");
+        read(copy, "tables: [public.tag]");
+        drain();
+        copy.assertHolds("tag", "A");
+
+        tag.delete("{'name':'a'}");
+        rowcast().runOnce().assertFails(3, "table tag", "another spelling");
+        copy.execute("UPDATE tag SET name = 'a'");
+        drain();
+        copy.assertHolds("tag");
+    }
+
+    @Test
     void aKeyOfTheTargetsOwnIsRefusedWhereItCouldChangeHandsUnseen() {
         topics.table("spread", 2, "id int32", "mail string").create("{'id':1,'mail':'a'}");
         topics.create("public.compact", 1, COMPACTED);
@@ -95,6 +113,33 @@ class EventDisorderTest extends Scenario {
         rowcast().runOnce().assertFails(2, "compacted", "column mail");
         read(target(), rules.formatted("compact", "script: 'id + 1', type: integer"));
         assertArrives("t", "2|a");
+    }
+
+    @Test
+    void aKeyThatCannotChangeHandsIsTakenFromAnyTopic() {
+        topics.create("public.doc", 2, COMPACTED);
+        topics.create("public.log", 1, COMPACTED);
+        EventTopics.Sender doc = topics.sender("public.doc", "id int32", "mail string");
+        read(target(), """
+                tables: [{name: public.doc, into: [
+                  {table: renamed, columns: {doc_id: id, mail: mail}},
+                  {table: tagged, columns: {site: {const: eu, key: true}, id: {copy: id, key: true}}},
+                  {table: merged, columns: {id: id, mail: mail}},
+                  {table: shifted, columns: {id: {script: 'id * 10 + 1', key: true}}},
+                  {table: prefixed, columns: {id: {script: "'eu-' + id", key: true}}}]},
+                  {name: public.log, into: [{table: merged, columns: {id: id, day: day}},
+                    {table: daily, on_delete: ignore, columns: {day: {copy: day, key: true}, id: {copy: id, key: true}}}]}]""");
+        doc.create("{'id':1,'mail':'a'}").in(1).create("{'id':2,'mail':'b'}");
+        topics.sender("public.log", "id int32", "day int32").create("{'id':2,'day':7}");
+        assertArrives("shifted", "11", "21");
+
+        doc.update("{'id':2,'mail':'c'}").in(0).delete("{'id':1}");
+        assertArrives("renamed", "2|c");
+        target().assertHolds("tagged", "eu|2");
+        target().assertHolds("merged", "2|c|7");
+        target().assertHolds("shifted", "21");
+        target().assertHolds("prefixed", "eu-2");
+        target().assertHolds("daily", "7|2");
     }
 
     private EventTopics.Sender parentsWithCodes(Fixture copy) {
@@ -209,6 +254,22 @@ class EventDisorderTest extends Scenario {
         assertArrives("doc", "2|hidden|<null>");
         target().assertHolds("shown");
         target().assertHolds("part", "2|state|hidden");
+    }
+
+    @Test
+    void aCreateThatAFilterRejectsIsNoDeleteToAnAuditTable() {
+        topics.create("public.doc", 1, COMPACTED);
+        EventTopics.Sender doc = topics.sender("public.doc", "id int32", "state string");
+        read(target(), """
+                tables: [{name: public.doc, filter: "state != 'draft'",
+                  into: [doc, {audit: true, table: keys, columns: {id: id}}, {audit: true}]}]""");
+        doc.create("{'id':1,'state':'new'}").create("{'id':2,'state':'draft'}");
+        assertArrives("doc", "1|new");
+
+        doc.create("{'id':1,'state':'draft'}");
+        assertArrives("doc");
+        assertThat(target().query("SELECT id, audit_event FROM keys UNION ALL SELECT id, audit_event FROM doc_audit"))
+                .containsExactly("1|INSERT", "1|INSERT");
     }
 
     @Test

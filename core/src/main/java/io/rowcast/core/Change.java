@@ -8,7 +8,12 @@ public sealed interface Change {
 
     record Update(Table table, Row before, Row after) implements Change {}
 
-    record Delete(Table table, Row before) implements Change {}
+    /** It is {@code presumed} if no event told of it, and it only clears a row that an insert {@link EventTraits#displacedBy may replace}. */
+    record Delete(Table table, Row before, boolean presumed) implements Change {
+        public Delete(Table table, Row before) {
+            this(table, before, false);
+        }
+    }
 
     record Truncate(Table table) implements Change {}
 }

@@ -81,7 +81,10 @@ record Namesakes(TargetSession session, Topology topology) {
                 Row spelt = table.identityAlone(Writes.found(write));
                 session.update(table, List.of(new Write.Update(table, withKey(table, spelt, key), spelt)));
                 kept.add(write);
-            } else if (write instanceof Write.Upsert || write instanceof Write.Update) {
+            } else if (write instanceof Write.Upsert
+                    || write instanceof Write.Update
+                    // A trigger may have respelt this very row, so its delete must not be passed over.
+                    || topology.of(table).triggered()) {
                 throw new RefusedException(
                         RefusedException.Rule.UNIQUE, "another row has this key, in another spelling");
             }

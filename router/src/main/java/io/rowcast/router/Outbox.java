@@ -41,7 +41,7 @@ record Outbox(PartWriter parts, Map<TableName, Long> idsInPipe) {
         if (id == null) {
             return;
         }
-        Change leaving = before == null ? null : new Change.Delete(table, before);
+        Change leaving = before == null ? null : new Change.Delete(table, before, staying instanceof Change.Insert);
         Change entering = after == null ? null : new Change.Insert(table, after);
         if (from.isEveryone()) {
             parts.step(id, to.isEveryone() ? staying : leaving);

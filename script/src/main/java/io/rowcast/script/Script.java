@@ -105,6 +105,11 @@ public final class Script {
         return Set.copyOf(translation.columnsRead());
     }
 
+    /** Whether it is evident that rows which differ in a column that it reads get different results. */
+    public boolean isReversible() {
+        return parse(translation, new Reversibility(new Terms(translation.variables()))::holdsFor);
+    }
+
     /** Whether it uses {@code old}, {@code new} or {@code dml}, so that the row alone does not decide its result. */
     public boolean readsChange() {
         return translation.readsChange();

@@ -34,7 +34,7 @@ final class Terms {
         return of(script.jjtGetChild(0));
     }
 
-    private Term of(JexlNode node) {
+    Term of(JexlNode node) {
         if (node instanceof ASTIdentifier variable) {
             return Optional.ofNullable(variables.get(variable.getName())).orElseThrow(Terms::unknownConstruct);
         } else if (node instanceof ASTNumberLiteral literal) {
@@ -108,16 +108,20 @@ final class Terms {
         String name = nameOf(call.jjtGetChild(0));
         List<Term> arguments = new ArrayList<>(receiver);
         arguments.addAll(children(call.jjtGetChild(1)));
-        return Functions.ALL.call(name.substring(name.indexOf('_') + 1), arguments);
+        return Functions.ALL.call(name, arguments);
     }
 
-    private static String nameOf(JexlNode node) {
+    /** Without the prefix that {@link Translation} gives it. */
+    static String nameOf(JexlNode node) {
+        String name;
         if (node instanceof ASTIdentifierAccess method) {
-            return method.getName();
+            name = method.getName();
         } else if (node instanceof ASTIdentifier function && function.getNamespace() == null) {
-            return function.getName();
+            name = function.getName();
+        } else {
+            throw unknownConstruct();
         }
-        throw unknownConstruct();
+        return name.substring(name.indexOf('_') + 1);
     }
 
     private static ScriptException unknownConstruct() {

@@ -42,6 +42,28 @@ class ScriptTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
+            1000 - (id * 10 + 1)                  => true
+            price * 100                           => true
+            'eu' + text(id) + 7                   => true
+            id + '-' + name + ':' + (count + 1)   => true
+            concat('eu-', name)                   => true
+            concat_ws('/', id, count)             => true
+            id * 0                                => false
+            id % 2                                => false
+            id + count                            => false
+            id * 1000 + count                     => false
+            '' + id + '0' + count                 => false
+            concat_ws('', id, count)              => false
+            name + '-' + missing                  => false
+            'eu-' + lower(name)                   => false
+            name.trim()                           => false
+            """)
+    void knowsWhenTwoRowsCannotGetOneResult(String script, boolean reversible) {
+        assertThat(Script.compile(script, COLUMNS).isReversible()).isEqualTo(reversible);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
             name.trim() + '!' + count                       => Iris😀!3
             trim(NAME).toLowerCase().toUpperCase()          => IRIS😀
             name + ' ' + missing                            =>

@@ -34,7 +34,11 @@ public final class Payload {
                             update.before().storedSize() + update.after().storedSize()));
             update.after().writeTo(buffer);
         } else if (change instanceof Change.Delete delete) {
-            delete.before().writeTo(begin('D', table, delete.before().storedSize()));
+            delete.before()
+                    .writeTo(begin(
+                            delete.presumed() ? 'P' : 'D',
+                            table,
+                            delete.before().storedSize()));
         } else {
             begin('T', table, 0);
         }
@@ -107,7 +111,7 @@ public final class Payload {
             return switch (letter) {
                 case 'I' -> new Change.Insert(table, row(bytes, table));
                 case 'U' -> new Change.Update(table, row(bytes, table), row(bytes, table));
-                case 'D' -> new Change.Delete(table, row(bytes, table));
+                case 'D', 'P' -> new Change.Delete(table, row(bytes, table), letter == 'P');
                 case 'T' -> new Change.Truncate(table);
                 default -> throw damaged();
             };

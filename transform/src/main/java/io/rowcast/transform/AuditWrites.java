@@ -33,7 +33,9 @@ final class AuditWrites implements BiConsumer<Change, Output> {
         } else if (change instanceof Change.Update update) {
             append(Dml.UPDATE, output.input(update.after(), update.before()), output);
         } else if (change instanceof Change.Delete delete) {
-            append(Dml.DELETE, output.input(delete.before(), delete.before()), output);
+            if (!delete.presumed()) {
+                append(Dml.DELETE, output.input(delete.before(), delete.before()), output);
+            }
         } else {
             output.add(new Write.Insert(destination, truncated.make(output.input(null, null))));
         }

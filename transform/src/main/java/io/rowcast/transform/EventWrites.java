@@ -3,7 +3,6 @@ package io.rowcast.transform;
 import static java.util.Objects.requireNonNull;
 
 import io.rowcast.core.Change;
-import io.rowcast.core.Column;
 import io.rowcast.core.Destination;
 import io.rowcast.core.EventTraits;
 import io.rowcast.core.Fields;
@@ -70,44 +69,6 @@ final class EventWrites implements BiConsumer<Change, Output> {
                 .flatMap(name -> table.constants(binding, name).stream())
                 .map(label -> new Multiplier.Part(label, null))
                 .toList();
-    }
-
-    /** Refuses a key on the target that could pass from one source row to another with no event, or none in time, to tell. */
-    static void checkKey(Binding binding, EventTraits events) {
-        Table source = binding.mapping().source();
-        List<PlannedColumn> key = binding.key().stream()
-                .map(binding.written()::get)
-                .filter(column -> column != null && !column.multiplies())
-                .toList();
-        if (key.isEmpty()
-                || source.primaryKey().isEmpty()
-                || binding.mapping().into().audit()) {
-            return;
-        }
-        String topic = "the topic of " + source.name();
-        String target = "the key of target table " + binding.mapping().targetName();
-        String ownKey = "(" + String.join(", ", source.primaryKey()) + ")";
-        String atPublisher = "; or put the rule in the pipe that publishes";
-        List<String> held = key.stream()
-                .flatMap(column -> column.standsFor().stream())
-                .map(Column::name)
-                .toList();
-        if (events.partitioned() && !held.containsAll(source.primaryKey())) {
-            binding.refuse(
-                    topic + " has several partitions, and " + target + " holds no copy of " + ownKey
-                            + ", so a late delete could remove another source row's values",
-                    "copy " + ownKey + " into that key, or read a topic with one partition" + atPublisher);
-        }
-        key.stream()
-                .flatMap(column -> column.on(Dml.INSERT).stream())
-                .flatMap(value -> value.inputs().stream())
-                .filter(name -> events.compacted() && !source.primaryKey().contains(name))
-                .findFirst()
-                .ifPresent(name -> binding.refuse(
-                        topic + " is compacted, so the old value of column " + name + " is unknown, and " + target
-                                + " needs it",
-                        "make that key from " + ownKey + " alone, or read a topic that is not compacted"
-                                + atPublisher));
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.rowcast.config.Location;
 import io.rowcast.core.Column;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A target column, with its value for each DML type that has a rule. */
 record PlannedColumn(String name, Map<Dml, Value> values, boolean key, Fitting fitting, Location location) {
@@ -53,6 +54,14 @@ record PlannedColumn(String name, Map<Dml, Value> values, boolean key, Fitting f
         return canBeKey() && values.get(Dml.INSERT) instanceof Value.Hashed hashed
                 ? Optional.of(hashed.from().column())
                 : original();
+    }
+
+    /** The source columns in which two rows agree if they agree in this one. */
+    Set<String> tellsApart() {
+        return values.get(Dml.INSERT) instanceof Value.Scripted scripted
+                        && scripted.script().isReversible()
+                ? scripted.inputs()
+                : standsFor().map(column -> Set.of(column.name())).orElse(Set.of());
     }
 
     private Optional<Value> always() {

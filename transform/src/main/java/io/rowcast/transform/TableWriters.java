@@ -42,7 +42,7 @@ final class TableWriters {
 
     void check() {
         bindings.forEach(Binding::checkKey);
-        bindings.forEach(binding -> EventWrites.checkKey(binding, events(binding)));
+        bindings.forEach(binding -> EventKeys.check(binding, events(binding)));
         if (takesEvents()) {
             bindings.forEach(binding -> WholeRows.check(binding, this));
         }
