@@ -19,7 +19,11 @@ public record TablePattern(String text, Location location) {
         List<TableName> own =
                 available.stream().filter(table -> isOwn(table, ownSchema)).toList();
         return Names.find(text, own, TableName::name)
-                .or(() -> Names.find(text, available, table -> schemaOf(table, ownSchema) + "." + table.name()));
+                .or(() -> Names.find(text, available, table -> qualified(table, ownSchema)));
+    }
+
+    static String qualified(TableName table, String ownSchema) {
+        return schemaOf(table, ownSchema) + "." + table.name();
     }
 
     boolean matches(TableName table, String ownSchema) {

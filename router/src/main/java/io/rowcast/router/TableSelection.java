@@ -86,18 +86,26 @@ public record TableSelection<T>(
      * list, and of several patterns the first counts.
      */
     public Map<TableName, T> resolve(Collection<TableName> available, String ownSchema, Consumer<Problem> problems) {
+        TableIndex index = new TableIndex(available, ownSchema);
+        Function<TablePattern, List<TableName>> required = pattern -> {
+            List<TableName> found = index.select(pattern);
+            if (found.isEmpty() && pattern.isName()) {
+                problems.accept(absent(pattern, available));
+            }
+            return found;
+        };
         Set<TableName> excludedByName = new HashSet<>();
         Set<TableName> excluded = new HashSet<>();
         for (TablePattern pattern : exclude) {
             (pattern.isName() ? excludedByName : excluded)
-                    .addAll(select(pattern, available, ownSchema, excludesAbsent ? absent -> {} : problems));
+                    .addAll(excludesAbsent ? index.select(pattern) : required.apply(pattern));
         }
         excluded.addAll(excludedByName);
         Map<TableName, T> selected = new LinkedHashMap<>();
         Set<TableName> named = new HashSet<>();
         for (Item<T> item : tables) {
             Location at = item.pattern().location();
-            for (TableName table : select(item.pattern(), available, ownSchema, problems)) {
+            for (TableName table : required.apply(item.pattern())) {
                 if (!item.pattern().isName()) {
                     if (!excluded.contains(table)) {
                         selected.putIfAbsent(table, item.settings());
@@ -129,8 +137,10 @@ public record TableSelection<T>(
     /** As {@link #resolve}, for a source whose tables come one by one, so that it is no problem if an item has none yet. */
     public Map<TableName, T> resolveSoFar(
             Collection<TableName> available, String ownSchema, Consumer<Problem> problems) {
-        List<Item<T>> present = new ArrayList<>(tables);
-        present.removeAll(unmatched(available, ownSchema));
+        TableIndex index = new TableIndex(available, ownSchema);
+        List<Item<T>> present = tables.stream()
+                .filter(item -> !index.select(item.pattern()).isEmpty())
+                .toList();
         return present.isEmpty()
                 ? new LinkedHashMap<>()
                 : new TableSelection<>(present, exclude, location, true).resolve(available, ownSchema, problems);
@@ -138,47 +148,36 @@ public record TableSelection<T>(
 
     /** The items of {@code tables} that take none of these. */
     public List<Item<T>> unmatched(Collection<TableName> available, String ownSchema) {
+        TableIndex index = new TableIndex(available, ownSchema);
         return tables.stream()
-                .filter(item -> select(item.pattern(), available, ownSchema, absent -> {})
-                        .isEmpty())
+                .filter(item -> index.select(item.pattern()).isEmpty())
                 .toList();
     }
 
     /** Whether an item of {@code tables} gives a name that is none of these. */
     public boolean lacksAny(Collection<TableName> available, String ownSchema) {
-        return tables.stream()
-                .map(Item::pattern)
-                .anyMatch(pattern ->
-                        pattern.isName() && pattern.find(available, ownSchema).isEmpty());
+        return unmatched(available, ownSchema).stream()
+                .anyMatch(item -> item.pattern().isName());
     }
 
     /** Those of these tables that an item of {@code tables} gives by name. */
     public Set<TableName> named(Collection<TableName> available, String ownSchema) {
+        TableIndex index = new TableIndex(available, ownSchema);
         return tables.stream()
                 .map(Item::pattern)
                 .filter(TablePattern::isName)
-                .flatMap(pattern -> pattern.find(available, ownSchema).stream())
+                .flatMap(pattern -> index.select(pattern).stream())
                 .collect(toSet());
     }
 
-    private static List<TableName> select(
-            TablePattern pattern, Collection<TableName> available, String ownSchema, Consumer<Problem> problems) {
-        if (!pattern.isName()) {
-            return available.stream()
-                    .filter(table -> pattern.matches(table, ownSchema))
-                    .toList();
-        }
-        Optional<TableName> found = pattern.find(available, ownSchema);
-        if (found.isEmpty()) {
-            problems.accept(pattern.location()
-                    .problem(
-                            "the source has no table " + pattern.text()
-                                    + nearest(pattern.text(), available)
-                                            .map(name -> "; the nearest is " + name)
-                                            .orElse(""),
-                            "correct the name, or remove it"));
-        }
-        return found.stream().toList();
+    private static Problem absent(TablePattern name, Collection<TableName> available) {
+        return name.location()
+                .problem(
+                        "the source has no table " + name.text()
+                                + nearest(name.text(), available)
+                                        .map(other -> "; the nearest is " + other)
+                                        .orElse(""),
+                        "correct the name, or remove it");
     }
 
     /** A table of that very name in another schema is a likelier meaning than any spelling. */
