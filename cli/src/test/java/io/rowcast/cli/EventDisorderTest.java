@@ -80,6 +80,27 @@ class EventDisorderTest extends Scenario {
         copy.assertHolds("tag", "A|3");
     }
 
+    @ParameterizedTest
+    @MethodSource("engines")
+    void aKeyIsItsOwnRowsThoughTheColumnPadsOrTrimsIt(Engine engine) {
+        Fixture copy = add("copy", engine);
+        if (engine == Engine.POSTGRESQL) {
+            copy.execute("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
+        }
+        copy.execute("CREATE TABLE tag (name char(4) COLLATE %s PRIMARY KEY, n integer)"
+                .formatted(engine == Engine.MARIADB ? "utf8mb4_general_ci" : "nocase"));
+        EventTopics.Sender tag = topics.table("tag", 2, "name string", "n int32");
+        read(copy, "tables: [{name: public.tag, into: [tag]}]");
+        tag.create("{'name':'a','n':1}").create("{'name':'b   ','n':2}");
+        tag.create("{'name':'c','n':3}").create("{'name':'d   ','n':4}");
+        drain();
+
+        tag.delete("{'name':'a'}").delete("{'name':'b   '}");
+        tag.create("{'name':'c','n':5}").create("{'name':'d   ','n':6}");
+        drain();
+        assertThat(copy.query("SELECT n FROM tag")).containsExactlyInAnyOrder("5", "6");
+    }
+
     @Test
     void aDeleteIsNotLostWhereATriggerHasRespeltTheKey() {
         Fixture copy = add("copy", Engine.SQLITE);
