@@ -86,7 +86,7 @@ final class CutReader implements SqlSnapshot {
     @Override
     public Scan scan(Table table, List<Column> columns) {
         setSearchPath(table);
-        return scans.scan(table, columns);
+        return new ReadAhead(scans.scan(table, columns));
     }
 
     @Override
