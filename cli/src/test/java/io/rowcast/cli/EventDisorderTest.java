@@ -55,6 +55,16 @@ class EventDisorderTest extends Scenario {
         assertThat(rowcast().errors()).isEmpty();
     }
 
+    private Fixture copyWithCaselessTag(Engine engine, String keyType) {
+        Fixture copy = add("copy", engine);
+        if (engine == Engine.POSTGRESQL) {
+            copy.execute("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
+        }
+        copy.execute("CREATE TABLE tag (name %s COLLATE %s PRIMARY KEY, n integer)"
+                .formatted(keyType, engine == Engine.MARIADB ? "utf8mb4_general_ci" : "nocase"));
+        return copy;
+    }
+
     static List<Engine> engines() {
         return List.of(Engine.POSTGRESQL, Engine.MARIADB, Engine.SQLITE);
     }
@@ -62,12 +72,7 @@ class EventDisorderTest extends Scenario {
     @ParameterizedTest
     @MethodSource("engines")
     void twoLiveSpellingsInOnePartitionAreNotMerged(Engine engine) {
-        Fixture copy = add("copy", engine);
-        if (engine == Engine.POSTGRESQL) {
-            copy.execute("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
-        }
-        copy.execute("CREATE TABLE tag (name varchar(9) COLLATE %s PRIMARY KEY, n integer)"
-                .formatted(engine == Engine.MARIADB ? "utf8mb4_general_ci" : "nocase"));
+        Fixture copy = copyWithCaselessTag(engine, "varchar(9)");
         EventTopics.Sender tag = topics.table("tag", 1, "name string", "n int32");
         read(copy, "tables: [{name: public.tag, into: [tag]}]");
         tag.create("{'name':'a','n':1}").create("{'name':'A','n':2}");
@@ -83,12 +88,7 @@ class EventDisorderTest extends Scenario {
     @ParameterizedTest
     @MethodSource("engines")
     void aKeyIsItsOwnRowsThoughTheColumnPadsOrTrimsIt(Engine engine) {
-        Fixture copy = add("copy", engine);
-        if (engine == Engine.POSTGRESQL) {
-            copy.execute("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
-        }
-        copy.execute("CREATE TABLE tag (name char(4) COLLATE %s PRIMARY KEY, n integer)"
-                .formatted(engine == Engine.MARIADB ? "utf8mb4_general_ci" : "nocase"));
+        Fixture copy = copyWithCaselessTag(engine, "char(4)");
         EventTopics.Sender tag = topics.table("tag", 2, "name string", "n int32");
         read(copy, "tables: [{name: public.tag, into: [tag]}]");
         tag.create("{'name':'a','n':1}").create("{'name':'b   ','n':2}");

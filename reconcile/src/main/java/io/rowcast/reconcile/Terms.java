@@ -1,6 +1,7 @@
 package io.rowcast.reconcile;
 
 import io.rowcast.core.Column;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Row;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
@@ -112,7 +113,8 @@ public record Terms(
                 () -> new TableTransform.Context.Batch(0, Instant.EPOCH),
                 name -> false,
                 column -> ColumnLimit.NONE,
-                false);
+                false,
+                name -> EventTraits.NONE);
         List<Mapping> mappings = writers.stream()
                 .distinct()
                 .flatMap(writer -> find.apply(writer).stream())

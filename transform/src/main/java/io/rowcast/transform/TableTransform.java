@@ -64,36 +64,6 @@ public final class TableTransform {
             Function<Column, ColumnLimit> limits,
             boolean takesEvents,
             Function<TableName, EventTraits> events) {
-        /** For a source whose changes are no events. */
-        public Context(
-                String sourceId,
-                String targetId,
-                String sourceSchema,
-                String sourceCatalog,
-                Clock clock,
-                Supplier<byte[]> hashKey,
-                Queries source,
-                Queries target,
-                Supplier<Batch> batch,
-                Predicate<TableName> addedToByOthers,
-                Function<Column, ColumnLimit> limits,
-                boolean takesEvents) {
-            this(
-                    sourceId,
-                    targetId,
-                    sourceSchema,
-                    sourceCatalog,
-                    clock,
-                    hashKey,
-                    source,
-                    target,
-                    batch,
-                    addedToByOthers,
-                    limits,
-                    takesEvents,
-                    table -> EventTraits.NONE);
-        }
-
         /** What the variables {@code batch_id} and {@code batch_start_time} stand for. */
         public record Batch(long id, Instant start) {}
     }

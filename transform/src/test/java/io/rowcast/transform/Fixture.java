@@ -10,6 +10,7 @@ import io.rowcast.config.Setting;
 import io.rowcast.config.Shape;
 import io.rowcast.core.Change;
 import io.rowcast.core.Column;
+import io.rowcast.core.EventTraits;
 import io.rowcast.core.Index;
 import io.rowcast.core.Problem;
 import io.rowcast.core.Row;
@@ -93,7 +94,8 @@ abstract class Fixture {
             () -> new TableTransform.Context.Batch(41, Instant.EPOCH),
             table -> othersAdd,
             column -> ColumnLimit.NONE,
-            false);
+            false,
+            name -> EventTraits.NONE);
 
     List<Mapping> mappings(Table source, String into, String... key) {
         List<IntoSettings> items = into.isEmpty()
