@@ -16,6 +16,7 @@ import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -159,7 +160,12 @@ final class Engine<T> implements AutoCloseable {
         closed = true;
         batches.clear();
         wake();
-        boolean interrupted = Thread.interrupted();
+        // On a thread of its own, since an interrupt would end it half way and leave the reader on the server.
+        CompletableFuture.runAsync(this::stop, work -> new Thread(work, name + "-stop").start())
+                .join();
+    }
+
+    private void stop() {
         long deadline = System.nanoTime() + LONGEST_STOP.toNanos();
         try {
             // Debezium refuses to stop while it starts.
@@ -170,13 +176,10 @@ final class Engine<T> implements AutoCloseable {
             thread.join(LONGEST_STOP.toMillis());
         } catch (IOException | IllegalStateException alreadyStopping) {
             // It has failed, and is ending by itself.
-        } catch (InterruptedException again) {
-            interrupted = true;
+        } catch (InterruptedException unexpected) {
+            throw new IllegalStateException(unexpected);
         } finally {
             OWNERS.remove(name);
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 }
