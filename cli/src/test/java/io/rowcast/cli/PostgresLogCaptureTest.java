@@ -159,6 +159,7 @@ class PostgresLogCaptureTest extends PostgresWriteCases {
     void slotThatPassedChangesByIsABreakAndTheWayBackWorks(String change) {
         loadPlainTable();
         String slot = source().value("SELECT slot_name FROM pg_replication_slots WHERE database = current_database()");
+        database(source()).awaitIdleSlots();
         source().execute("DELETE FROM t WHERE id = 1", change.formatted(slot), "INSERT INTO t VALUES (3, 'c')");
         assertStops("break in continuity", "slot", "rowcast resync");
         assertThat(target().rows("t")).containsExactly("1|a", "2|b");

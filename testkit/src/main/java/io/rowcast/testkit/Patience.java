@@ -16,6 +16,7 @@ public final class Patience {
                 .atMost(LIMIT)
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()
+                .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(25))
                 .ignoreException(Session.Refused.class)
                 .untilAsserted(assertions);

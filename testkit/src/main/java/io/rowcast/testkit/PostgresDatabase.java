@@ -1,5 +1,8 @@
 package io.rowcast.testkit;
 
+import static io.rowcast.testkit.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -61,7 +64,14 @@ public record PostgresDatabase(PostgresServer server, String name, String user, 
         return Programs.run(client(program, arguments));
     }
 
+    /** The server takes a moment to notice that a slot's reader has gone. One that stays fails the test. */
+    public void awaitIdleSlots() {
+        String readers = "SELECT slot_name FROM pg_replication_slots WHERE active AND database = '" + name + "'";
+        eventually(() -> assertThat(server.inspect(readers)).isEmpty());
+    }
+
     public void drop() {
+        awaitIdleSlots();
         server.administer("DROP DATABASE " + name + " WITH (FORCE)");
     }
 }

@@ -135,6 +135,11 @@ public final class PostgresServer implements AutoCloseable {
         });
     }
 
+    /** Runs a query as the superuser. */
+    List<String> inspect(String query) {
+        return administer(session -> session.rows(query));
+    }
+
     /** Sessions are kept, since a new one costs more than most statements do. */
     private <T> T administer(Function<Session, T> work) {
         Session session = Objects.requireNonNullElseGet(administrators.poll(), () -> new Session(superuser()::connect));
@@ -159,7 +164,7 @@ public final class PostgresServer implements AutoCloseable {
 
     /** From version 15 on, the default also writes the whole template to the log, which every slot must read past. */
     private String copyStrategy() {
-        return administer(session -> session.rows("SELECT current_setting('server_version_num')::int >= 150000"))
+        return inspect("SELECT current_setting('server_version_num')::int >= 150000")
                         .contains("t")
                 ? " STRATEGY file_copy"
                 : "";
