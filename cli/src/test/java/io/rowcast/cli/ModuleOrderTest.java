@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A module uses only those in rows below its own, so the four stages do not know one another. */
 class ModuleOrderTest {
@@ -75,6 +76,14 @@ class ModuleOrderTest {
 
         assertThat(below).containsAll(used);
         assertThat(used.isEmpty()).isEqualTo(module.equals("core"));
+    }
+
+    /** The parent gives it to tests alone, which overrides the test kit's own scope, so no test would miss it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"bench", "soak"})
+    void programThatRunsTheTestKitHasItsAssertions(String module) throws IOException {
+        assertThat(Files.readString(Path.of("..", module, "pom.xml")))
+                .containsPattern("<artifactId>assertj-core</artifactId>\\s*<scope>compile</scope>");
     }
 
     @Test
