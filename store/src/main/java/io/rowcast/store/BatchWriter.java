@@ -109,7 +109,7 @@ public final class BatchWriter {
         whereRoom(() -> store(checkpoint, marks, breaks));
         CrashPoint.JOURNAL_SEALED.pass();
         journal.noteRefused(0);
-        journal.sealed(!marks.isEmpty() || !breaks.isEmpty(), !grown.isEmpty());
+        journal.sealed(marks, !breaks.isEmpty(), !grown.isEmpty());
         if (breaks.isEmpty() && grown.isEmpty()) {
             coming.sealed(parts);
         } else {

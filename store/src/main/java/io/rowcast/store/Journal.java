@@ -189,9 +189,15 @@ public final class Journal {
     }
 
     /** Publishes what a writer has made durable. The tables come first, so no reader passes a break unawares. */
-    void sealed(boolean tablesChanged, boolean anyGrown) {
-        if (tablesChanged || anyGrown) {
+    void sealed(Map<Long, String> marks, boolean anyBroken, boolean anyGrown) {
+        if (anyBroken || anyGrown) {
             tables = readTables();
+        } else if (!marks.isEmpty()) {
+            // A mark that counts rows is new at most drains, so the definitions are not read again for it.
+            tables = tables.stream()
+                    .map(old -> new CapturedTable(
+                            old.id(), old.table(), marks.getOrDefault(old.id(), old.mark()), old.broken()))
+                    .toList();
         }
         if (anyGrown) {
             revision.incrementAndGet();

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 /**
  * How captured tables compare with their marks.
  *
+ * @param marks those of the tables whose triggers were renewed, with no count
  * @param grown the tables whose triggers have come to record more columns
  * @param narrow the tables with columns that their triggers do not record yet
  * @param scanning the tables whose triggers search a dropped index, and so scan the table at each write
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
  */
 record Inspection(
         Map<TableName, String> breaks,
-        Map<TableName, String> marks,
+        Map<TableName, Mark> marks,
         Map<TableName, Table> grown,
         List<Followed> narrow,
         List<Followed> scanning,
@@ -98,7 +99,7 @@ record Inspection(
             narrow.add(followed);
         }
         if (!installed.equals(mark.triggers())) {
-            marks.put(followed.table().name(), now.text());
+            marks.put(followed.table().name(), now);
         } else if (!now.uniqueIndexes().containsAll(mark.uniqueIndexes())) {
             scanning.add(followed);
         } else if (!newer.isEmpty() || !catalog.schema().names().contains(seal)) {

@@ -10,13 +10,15 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a table stood when its triggers were made, as digests.
  *
  * @param uniqueIndexes those in which the triggers watch for REPLACE
+ * @param count null until the table's first drain
  */
-record Mark(int tableId, String definition, List<String> uniqueIndexes, String triggers) {
+record Mark(int tableId, String definition, List<String> uniqueIndexes, String triggers, Census.@Nullable Count count) {
     private static final int DIGEST_BYTES = 12;
 
     static Mark of(TableLayout table, int tableId) {
@@ -38,7 +40,12 @@ record Mark(int tableId, String definition, List<String> uniqueIndexes, String t
                 table.uniqueIndexes().stream()
                         .map(index -> digest(Stream.of(index.definition())))
                         .toList(),
-                digest(new Triggers(table, tableId).statements().stream()));
+                digest(new Triggers(table, tableId).statements().stream()),
+                null);
+    }
+
+    Mark with(Census.@Nullable Count other) {
+        return new Mark(tableId, definition, uniqueIndexes, triggers, other);
     }
 
     static Mark parse(String text) {

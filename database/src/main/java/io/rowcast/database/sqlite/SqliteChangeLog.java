@@ -29,7 +29,7 @@ final class SqliteChangeLog implements ChangeLog {
     private @Nullable Watch watch;
 
     /** All that an inspection depends on. */
-    private record Inspected(@Nullable Object file, long schemaVersion, List<String> marks) {}
+    private record Inspected(@Nullable Object file, long schemaVersion, List<Mark> marks) {}
 
     /** It stays open, since SQLite locks the whole file for a moment when its last connection closes. */
     private record Watch(@Nullable Object file, Connection connection, PreparedStatement newest) {}
@@ -161,7 +161,9 @@ final class SqliteChangeLog implements ChangeLog {
                 Sql.execute(connection, "BEGIN");
                 requireEpoch(connection, epoch);
                 Checkpoint to = newestAfter(connection, from);
-                return new SqliteDrain(connection, file.errors(), from, to, tables, inspect(connection, tables));
+                long schemaVersion = Sql.one(connection, "PRAGMA schema_version", row -> row.getLong(1));
+                Findings findings = new Findings(tables, inspect(connection, schemaVersion, tables), schemaVersion);
+                return new SqliteDrain(connection, file.errors(), from, to, findings);
             } catch (SQLException | RuntimeException failure) {
                 SqliteFile.rollBack(connection);
                 connection.close();
@@ -193,11 +195,13 @@ final class SqliteChangeLog implements ChangeLog {
         return newest;
     }
 
-    private Inspection inspect(Connection connection, List<Followed> tables) throws SQLException {
+    private Inspection inspect(Connection connection, long schemaVersion, List<Followed> tables) throws SQLException {
         Inspected now = new Inspected(
                 file.identity(),
-                Sql.one(connection, "PRAGMA schema_version", row -> row.getLong(1)),
-                tables.stream().map(Followed::mark).toList());
+                schemaVersion,
+                tables.stream()
+                        .map(table -> Mark.parse(table.mark()).with(null))
+                        .toList());
         if (inspection == null || !now.equals(inspected)) {
             inspection = Inspection.of(new Catalog(connection), tables);
             inspected = now;

@@ -5,8 +5,7 @@ import io.rowcast.core.TableName;
 import io.rowcast.core.role.Snapshot;
 import io.rowcast.database.ChangeLog;
 import java.sql.Connection;
-import java.util.HashMap;
-import java.util.List;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -17,54 +16,53 @@ final class SqliteDrain implements ChangeLog.Drain {
     private final SqliteErrors errors;
     private final Checkpoint from;
     private final Checkpoint to;
-    private final Inspection inspection;
-    private final Map<Integer, Table> unbroken = new HashMap<>();
+    private final Findings findings;
+    private boolean tallied;
 
-    SqliteDrain(
-            Connection connection,
-            SqliteErrors errors,
-            Checkpoint from,
-            Checkpoint to,
-            List<ChangeLog.Followed> tables,
-            Inspection inspection) {
+    SqliteDrain(Connection connection, SqliteErrors errors, Checkpoint from, Checkpoint to, Findings findings) {
         this.connection = connection;
         this.errors = errors;
         this.from = from;
         this.to = to;
-        this.inspection = inspection;
-        for (ChangeLog.Followed followed : tables) {
-            if (!inspection.breaks().containsKey(followed.table().name())) {
-                unbroken.put(
-                        Mark.parse(followed.mark()).tableId(),
-                        inspection.grown().getOrDefault(followed.table().name(), followed.table()));
-            }
-        }
+        this.findings = findings;
     }
 
     @Override
     public Map<TableName, String> breaks() {
-        return inspection.breaks();
+        return findings.breaks();
     }
 
     @Override
     public Map<TableName, String> marks() {
-        return inspection.marks();
+        return findings.marks();
     }
 
     @Override
     public Map<TableName, Table> grown() {
-        return inspection.grown();
+        return findings.inspection().grown();
     }
 
     @Override
     public boolean needsRenewal() {
-        return !inspection.narrow().isEmpty();
+        return !findings.inspection().narrow().isEmpty();
     }
 
     @Override
     public void sendTo(Consumer<ChangeLog.Recorded> receiver) {
-        errors.run(() ->
-                new ChangeReader(unbroken, new SchemaEntries(connection), receiver).readAfter(connection, from.id()));
+        errors.run(() -> {
+            if (tallied) {
+                read(receiver);
+            } else {
+                read(receiver.andThen(recorded -> findings.tally(recorded.change())));
+                findings.count(connection);
+                tallied = true;
+            }
+        });
+    }
+
+    private void read(Consumer<ChangeLog.Recorded> receiver) throws SQLException {
+        new ChangeReader(findings.tablesById(), new SchemaEntries(connection), receiver)
+                .readAfter(connection, from.id());
     }
 
     @Override

@@ -95,6 +95,9 @@ class ReplaceWorkloadTest extends SandboxTest {
                     script.add(statement);
                     runUnlessRefused(source, statement);
                 }
+                if (round % 4 == 3) {
+                    source.run("CREATE TABLE passing (v); DROP TABLE passing");
+                }
                 for (ChangeLog.Recorded recorded : follower.drain()) {
                     count(counts, Follower.before(recorded.change()), -1);
                     count(counts, Follower.after(recorded.change()), 1);
@@ -102,6 +105,7 @@ class ReplaceWorkloadTest extends SandboxTest {
                 Map<Row, Integer> actual = new HashMap<>();
                 source.rows("t").forEach(row -> count(actual, row, 1));
                 assertThat(counts).as("seed %s after%n%s", seed, script).isEqualTo(actual);
+                assertThat(follower.breaks).as("seed %s", seed).isEmpty();
             }
         }
     }

@@ -1,0 +1,76 @@
+package io.rowcast.database.sqlite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rowcast.core.Change;
+import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
+import io.rowcast.database.ChangeLog.Followed;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What one drain learns of its tables: from the schema, and then from their numbers of rows. */
+final class Findings {
+    private final Inspection inspection;
+    private final long schemaVersion;
+    private final Map<Integer, Table> tablesById = new HashMap<>();
+    private final Map<TableName, Intact> intact = new LinkedHashMap<>();
+    private final Map<TableName, String> breaks;
+    private final Map<TableName, String> marks = new LinkedHashMap<>();
+
+    private record Intact(Mark stored, Census census) {}
+
+    Findings(List<Followed> tables, Inspection inspection, long schemaVersion) {
+        this.inspection = inspection;
+        this.schemaVersion = schemaVersion;
+        this.breaks = new LinkedHashMap<>(inspection.breaks());
+        for (Followed followed : tables) {
+            TableName name = followed.table().name();
+            if (!breaks.containsKey(name)) {
+                Mark mark = Mark.parse(followed.mark());
+                tablesById.put(mark.tableId(), inspection.grown().getOrDefault(name, followed.table()));
+                intact.put(name, new Intact(mark, new Census(name, Optional.ofNullable(mark.count()))));
+            }
+        }
+    }
+
+    Inspection inspection() {
+        return inspection;
+    }
+
+    /** Those in whose schema nothing is amiss. */
+    Map<Integer, Table> tablesById() {
+        return tablesById;
+    }
+
+    void tally(Change change) {
+        requireNonNull(intact.get(change.table().name())).census().tally(change);
+    }
+
+    /** Completes the breaks and the marks, once every change is tallied. */
+    void count(Connection snapshot) throws SQLException {
+        for (Map.Entry<TableName, Intact> each : intact.entrySet()) {
+            TableName name = each.getKey();
+            Intact table = each.getValue();
+            Census.Count count = table.census().take(snapshot, schemaVersion);
+            table.census().discrepancy(count).ifPresent(reason -> breaks.put(name, reason));
+            Mark mark = inspection.marks().getOrDefault(name, table.stored()).with(count);
+            if (!mark.equals(table.stored())) {
+                marks.put(name, mark.text());
+            }
+        }
+    }
+
+    Map<TableName, String> breaks() {
+        return breaks;
+    }
+
+    Map<TableName, String> marks() {
+        return marks;
+    }
+}
