@@ -23,6 +23,9 @@ final class CaptureSession implements AutoCloseable {
     private static final String SETUP =
             "SET lock_timeout = '1s'; SET enable_seqscan = off; SET enable_indexonlyscan = off; SET work_mem = '64MB'";
 
+    /** Planning the queries of the catalog afresh would be the largest cost of a small drain, and of following a table. */
+    private static final String KEEP_PLANS = "plan_cache_mode = force_generic_plan";
+
     private static final String ONE_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY";
     private static final Logger LOG = LoggerFactory.getLogger(CaptureSession.class);
     private static final int LOCK_CLASS = 0x526f7763;
@@ -40,8 +43,9 @@ final class CaptureSession implements AutoCloseable {
             // The wait lets the server notice that a killed process, which held the lock, is gone.
             Sql.execute(
                     connection,
-                    "SET lock_timeout = '10s'; SELECT pg_advisory_lock(%s, %s); %s"
-                            .formatted(capture == Capture.TRIGGER ? LOCK_CLASS : LOCK_CLASS + 1, key, SETUP));
+                    "SET lock_timeout = '10s'; SELECT pg_advisory_lock(%s, %s); %s; SET %s"
+                            .formatted(
+                                    capture == Capture.TRIGGER ? LOCK_CLASS : LOCK_CLASS + 1, key, SETUP, KEEP_PLANS));
         } catch (SQLException failure) {
             server.discard(connection);
             if (PostgresErrors.LOCK_TIMED_OUT.equals(failure.getSQLState())) {
@@ -126,8 +130,7 @@ final class CaptureSession implements AutoCloseable {
         }
         reading.setAutoCommit(false);
         if (locked.isEmpty()) {
-            // Planning the query of the catalog afresh would be the largest cost of a small drain.
-            Sql.execute(reading, ONE_SNAPSHOT + "; SET LOCAL plan_cache_mode = force_generic_plan");
+            Sql.execute(reading, ONE_SNAPSHOT + "; SET LOCAL " + KEEP_PLANS);
         } else {
             Sql.execute(reading, ONE_SNAPSHOT + "; " + SETUP);
             // Before the snapshot: a table that is rewritten after it would read as empty.

@@ -13,7 +13,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -57,10 +56,11 @@ final class ChangeReader {
             this.table = table;
             this.inPartition = part.partition();
             this.deferrable = part.deferrable();
-            List<String> names = table.columnNames();
-            this.order = part.columns().equals(names)
+            this.order = !inPartition || part.columns().equals(table.columnNames())
                     ? null
-                    : names.stream().mapToInt(part.columns()::indexOf).toArray();
+                    : table.columnNames().stream()
+                            .mapToInt(part.columns()::indexOf)
+                            .toArray();
         }
     }
 

@@ -24,7 +24,7 @@ final class Inspection {
 
     private final Server server;
     private final Connection connection;
-    private final Watch watch;
+    private final CurrentShapes shapes;
     private final Checkpoint from;
     private final Checkpoint to;
     private final Map<TableName, String> breaks = new LinkedHashMap<>();
@@ -33,34 +33,34 @@ final class Inspection {
     /** For the tables whose enums have gained labels. */
     private final Map<TableName, EnumLabels> relabelled = new HashMap<>();
 
+    /** A captured table, with the shape that its mark holds. */
+    record Marked(Table table, TableShape shape) {}
+
     /** A table whose changes can be trusted. {@code table} is what {@code former} has grown to. */
     record Intact(Table former, Table table, TableShape before, TableShape now) {}
 
-    Inspection(Server server, Connection connection, Watch watch, Checkpoint from, Checkpoint to) {
+    Inspection(Server server, Connection connection, CurrentShapes shapes, Checkpoint from, Checkpoint to) {
         this.server = server;
         this.connection = connection;
-        this.watch = watch;
+        this.shapes = shapes;
         this.from = from;
         this.to = to;
     }
 
     /** Gives the intact tables, and notes why the others are not. */
-    List<Intact> compare(Map<Table, TableShape> marked) throws SQLException {
-        Map<Long, TableShape> current = TableShape.read(
+    List<Intact> compare(List<Marked> marked) throws SQLException {
+        Map<Long, TableShape> current = shapes.read(
                 connection,
-                server,
-                watch,
-                marked.values().stream().map(shape -> shape.root().oid()).toList());
+                marked.stream().map(each -> each.shape().root().oid()).toList());
         List<Intact> intact = new ArrayList<>();
-        for (Map.Entry<Table, TableShape> entry : marked.entrySet()) {
-            Table former = entry.getKey();
-            TableShape now = current.get(entry.getValue().root().oid());
-            Optional<String> reason =
-                    now == null ? Optional.of("it was dropped") : breakOf(former, entry.getValue(), now);
+        for (Marked each : marked) {
+            Table former = each.table();
+            TableShape now = current.get(each.shape().root().oid());
+            Optional<String> reason = now == null ? Optional.of("it was dropped") : breakOf(former, each.shape(), now);
             if (reason.isPresent()) {
                 breakTable(former.name(), reason.get());
             } else if (now != null) {
-                intact.add(new Intact(former, grown.getOrDefault(former.name(), former), entry.getValue(), now));
+                intact.add(new Intact(former, grown.getOrDefault(former.name(), former), each.shape(), now));
             }
         }
         return intact;
@@ -96,8 +96,11 @@ final class Inspection {
     }
 
     private Optional<String> breakOf(Table table, TableShape before, TableShape now) throws SQLException {
-        Optional<String> reason = now.breakSince(before, watch);
-        if (reason.isPresent() || now.equals(before)) {
+        if (now.equals(before)) {
+            return Optional.empty();
+        }
+        Optional<String> reason = now.breakSince(before, shapes.watch());
+        if (reason.isPresent()) {
             return reason;
         }
         boolean widerInteger = false;

@@ -9,7 +9,6 @@ import io.rowcast.database.Json;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +28,7 @@ final class PostgresChangeLog implements ChangeLog {
     private final CaptureSession session;
     private final CaptureObjects objects;
     private final Connection connection;
+    private final CurrentShapes shapes;
     private final Map<String, TableShape> parsedMarks = new WeakHashMap<>();
 
     private @Nullable Checkpoint purged;
@@ -43,6 +43,7 @@ final class PostgresChangeLog implements ChangeLog {
         this.objects = new CaptureObjects(server);
         this.session = new CaptureSession(server, Capture.TRIGGER);
         this.connection = session.connection();
+        this.shapes = new CurrentShapes(server, Watch.TRIGGERS);
     }
 
     @Override
@@ -166,11 +167,11 @@ final class PostgresChangeLog implements ChangeLog {
         boolean opened = false;
         try {
             session.beginReading(reading, toScan);
-            PostgresDrain drain = new PostgresDrain(server, reading, epoch, Checkpoint.parse(checkpoint), loan);
-            Map<Table, TableShape> marked = new LinkedHashMap<>();
-            tables.forEach(
-                    table -> marked.put(table.table(), parsedMarks.computeIfAbsent(table.mark(), TableShape::parse)));
-            drain.inspect(marked);
+            PostgresDrain drain = new PostgresDrain(server, reading, epoch, Checkpoint.parse(checkpoint), shapes, loan);
+            drain.inspect(tables.stream()
+                    .map(table -> new Inspection.Marked(
+                            table.table(), parsedMarks.computeIfAbsent(table.mark(), TableShape::parse)))
+                    .toList());
             opened = true;
             return drain;
         } catch (SQLException failure) {

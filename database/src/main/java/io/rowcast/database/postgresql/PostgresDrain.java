@@ -43,7 +43,8 @@ final class PostgresDrain implements ChangeLog.Drain {
     }
 
     /** Takes the snapshot, as the first query of the connection's transaction. */
-    PostgresDrain(Server server, Connection connection, String epoch, Checkpoint from, Owner owner)
+    PostgresDrain(
+            Server server, Connection connection, String epoch, Checkpoint from, CurrentShapes shapes, Owner owner)
             throws SQLException {
         this.server = server;
         this.connection = connection;
@@ -51,7 +52,7 @@ final class PostgresDrain implements ChangeLog.Drain {
         this.owner = owner;
         this.peek = new LatePeek(server, connection);
         this.to = nextIfContinuous(epoch);
-        this.inspection = new Inspection(server, connection, Watch.TRIGGERS, from, to);
+        this.inspection = new Inspection(server, connection, shapes, from, to);
     }
 
     static String sourceIdentity(Server server) {
@@ -92,7 +93,7 @@ final class PostgresDrain implements ChangeLog.Drain {
     }
 
     /** Compares each table with its mark. */
-    void inspect(Map<Table, TableShape> marked) throws SQLException {
+    void inspect(List<Inspection.Marked> marked) throws SQLException {
         for (Inspection.Intact table : inspection.compare(marked)) {
             TableName name = table.table().name();
             TableShape now = table.now();

@@ -17,7 +17,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,7 +49,8 @@ final class SlotDrain implements ChangeLog.Drain {
             Connection connection,
             SlotCheckpoint from,
             Checkpoint to,
-            Map<Table, SlotMark> tables,
+            List<Map.Entry<Table, SlotMark>> tables,
+            CurrentShapes shapes,
             Reading reading)
             throws SQLException {
         this.server = server;
@@ -58,13 +58,13 @@ final class SlotDrain implements ChangeLog.Drain {
         this.from = from;
         this.to = to;
         this.reading = reading;
-        this.inspection = new Inspection(server, connection, Watch.PUBLICATION, from.seen(), to);
-        Map<Table, TableShape> shapes = new LinkedHashMap<>();
-        tables.forEach((table, mark) -> {
-            shapes.put(table, mark.shape());
-            marked.put(table.name(), mark);
-        });
-        for (Inspection.Intact table : inspection.compare(shapes)) {
+        this.inspection = new Inspection(server, connection, shapes, from.seen(), to);
+        tables.forEach(each -> marked.put(each.getKey().name(), each.getValue()));
+        List<Inspection.Marked> before = tables.stream()
+                .map(each ->
+                        new Inspection.Marked(each.getKey(), each.getValue().shape()))
+                .toList();
+        for (Inspection.Intact table : inspection.compare(before)) {
             List<TableShape.Part> waiting = table.now().leavesAddedSince(table.before()).stream()
                     .filter(leaf -> !leaf.watch().startsWith(Publication.FULL))
                     .toList();

@@ -8,7 +8,6 @@ import io.rowcast.database.Json;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +27,7 @@ final class SlotLog implements ChangeLog {
     private final Publication publication;
     private final ReplicationSlot slot;
     private final SlotReader reader;
+    private final CurrentShapes shapes;
     private final Map<String, SlotMark> parsedMarks = new WeakHashMap<>();
     private long confirmedAtNanos = System.nanoTime();
 
@@ -38,6 +38,7 @@ final class SlotLog implements ChangeLog {
         this.publication = new Publication(server);
         this.slot = new ReplicationSlot(server, connection);
         this.reader = new SlotReader(() -> opener.apply(slot));
+        this.shapes = new CurrentShapes(server, Watch.PUBLICATION);
     }
 
     @Override
@@ -141,15 +142,16 @@ final class SlotLog implements ChangeLog {
             session.beginReading(reading, toScan);
             SlotState state = SlotState.read(server, reading, slot);
             state.requireContinuity(server, epoch, from);
-            Map<Table, SlotMark> marked = new LinkedHashMap<>();
-            tables.forEach(
-                    table -> marked.put(table.table(), parsedMarks.computeIfAbsent(table.mark(), SlotMark::parse)));
+            List<Map.Entry<Table, SlotMark>> marked = tables.stream()
+                    .map(table -> Map.entry(table.table(), parsedMarks.computeIfAbsent(table.mark(), SlotMark::parse)))
+                    .toList();
             return new SlotDrain(
                     server,
                     reading,
                     from,
                     from.seen().then(state.snapshot(), state.drained()),
                     marked,
+                    shapes,
                     (to, receiver) -> read(epoch, from, to, state.table(), receiver));
         } catch (SQLException failure) {
             server.discard(reading);

@@ -30,7 +30,10 @@ record TableShape(List<Part> parts) {
 
     private static final long FIRST_USER_OID = 16_384;
 
-    /** Plain SQL rather than the catalog's functions, which would look past the transaction's snapshot. */
+    /**
+     * Plain SQL rather than the catalog's functions, which would look past the transaction's snapshot. {@link CurrentShapes} must
+     * watch whatever it reads.
+     */
     private static final String QUERY = """
             WITH RECURSIVE tree (root, id) AS (
                 SELECT root, root FROM unnest(?::oid[]) root
@@ -92,6 +95,11 @@ record TableShape(List<Part> parts) {
 
         String sql() {
             return Sql.quote(schema) + "." + Sql.quote(name);
+        }
+
+        /** Its oid, and those of the composite types within it. An enum label's comes along, and finds no relation. */
+        Stream<Long> relations() {
+            return Stream.concat(Stream.of(oid), typeParts.stream().map(part -> Long.valueOf(part.split(":", 2)[0])));
         }
 
         /** Each column's number, type and modifier. */
