@@ -26,20 +26,36 @@ import org.jspecify.annotations.Nullable;
 
 /** The user's tables at one moment. It finds a name in any letter case, as SQLite does. */
 final class Catalog {
+    private static final String TABLES =
+            "SELECT name FROM pragma_table_list%s WHERE schema = 'main' AND type = 'table'";
+    private static final Sql.Mapper<String> NAME = row -> row.getString(1);
+
     private final Connection connection;
     private final SchemaEntries schema;
     private final Map<String, String> spellings = new TreeMap<>();
     private final Map<String, TableLayout> layouts = new HashMap<>();
+    private final Map<String, List<Reference>> references = new HashMap<>();
 
     /** One column of a foreign key, as {@code pragma_foreign_key_list} spells it. */
     private record Reference(
             int id, String parent, String column, @Nullable String parentColumn, String onDelete, String onUpdate) {}
 
     Catalog(Connection connection) throws SQLException {
+        this(connection, new SchemaEntries(connection), Sql.list(connection, TABLES.formatted(""), NAME));
+    }
+
+    /** One that knows no other table, and so does not read their definitions. */
+    static Catalog ofTable(Connection connection, String name) throws SQLException {
+        return new Catalog(
+                connection,
+                SchemaEntries.ofTable(connection, name),
+                Sql.list(connection, TABLES.formatted("(?)"), NAME, name));
+    }
+
+    private Catalog(Connection connection, SchemaEntries schema, List<String> names) {
         this.connection = connection;
-        this.schema = new SchemaEntries(connection);
-        String sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'";
-        for (String name : Sql.list(connection, sql, row -> row.getString(1))) {
+        this.schema = schema;
+        for (String name : names) {
             if (!SchemaEntries.isReserved(name)) {
                 spellings.put(Names.smallAscii(name), name);
             }
@@ -84,8 +100,17 @@ final class Catalog {
         return found;
     }
 
-    /** SQLite numbers foreign keys from the last declared, so this is the order of declaration. */
     private List<Reference> references(String child) throws SQLException {
+        List<Reference> known = references.get(child);
+        if (known == null) {
+            known = readReferences(child);
+            references.put(child, known);
+        }
+        return known;
+    }
+
+    /** SQLite numbers foreign keys from the last declared, so this is the order of declaration. */
+    private List<Reference> readReferences(String child) throws SQLException {
         return Sql.list(
                 connection,
                 """

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +33,9 @@ final class ChangeReader {
     private @Nullable Row before;
 
     /** {@code tables} are by id; the rows of any other are passed over. */
-    ChangeReader(Map<Integer, Table> tables, SchemaEntries schema, Consumer<ChangeLog.Recorded> receiver) {
+    ChangeReader(Map<Integer, Table> tables, Set<TableName> withStaleImages, Consumer<ChangeLog.Recorded> receiver) {
         tables.values().stream()
-                .filter(table -> StaleImages.mayArise(table, schema))
+                .filter(table -> withStaleImages.contains(table.name()))
                 .forEach(table -> stale.put(table.name(), new StaleImages(table)));
         this.tables = tables;
         this.receiver = receiver;

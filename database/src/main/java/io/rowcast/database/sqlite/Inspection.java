@@ -6,10 +6,12 @@ import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog.Followed;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +22,7 @@ import java.util.stream.Stream;
  * @param narrow the tables with columns that their triggers do not record yet
  * @param scanning the tables whose triggers search a dropped index, and so scan the table at each write
  * @param overtaken the tables with a newer trigger than Rowcast's, which SQLite therefore fires first; or with no seal
+ * @param stale the tables that may have {@link StaleImages}
  */
 record Inspection(
         Map<TableName, String> breaks,
@@ -27,7 +30,8 @@ record Inspection(
         Map<TableName, Table> grown,
         List<Followed> narrow,
         List<Followed> scanning,
-        List<Followed> overtaken) {
+        List<Followed> overtaken,
+        Set<TableName> stale) {
 
     static Inspection of(Catalog catalog, List<Followed> tables) throws SQLException {
         Inspection inspection = new Inspection(
@@ -36,7 +40,8 @@ record Inspection(
                 new LinkedHashMap<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
-                new ArrayList<>());
+                new ArrayList<>(),
+                new HashSet<>());
         for (Followed followed : tables) {
             TableName name = followed.table().name();
             inspection
@@ -80,15 +85,17 @@ record Inspection(
         if (catalog.schema().follows(triggers.get(triggers.size() - 1), seal)) {
             return Optional.of("was rebuilt, or has had a Rowcast trigger dropped and made again");
         }
-        List<SchemaEntries.Entry> newer = catalog.schema().triggers().stream()
-                .dropWhile(trigger -> !trigger.equals(triggers.get(0)))
-                .filter(trigger -> trigger.isOn(name) && !trigger.isOwn())
+        List<SchemaEntries.Entry> newer = catalog.schema().triggersOn(name).stream()
+                .filter(trigger -> trigger.place() > triggers.get(0).place() && !trigger.isOwn())
                 .toList();
         for (SchemaEntries.Entry trigger : newer) {
             if (skipsLaterTriggers(Phrase.parse(trigger.sql()))) {
                 return Optional.of(
                         "has a new trigger " + trigger.name() + ", whose RAISE can keep Rowcast's from firing");
             }
+        }
+        if (StaleImages.mayArise(followed.table(), catalog.schema())) {
+            stale.add(followed.table().name());
         }
         if (recorded > width) {
             grown.put(

@@ -26,8 +26,8 @@ final class Orphans {
     private Orphans() {}
 
     /** Looks at the foreign keys from and to these tables. */
-    static Optional<RefusedException> find(Connection connection, Collection<TableName> tables) throws SQLException {
-        Catalog catalog = new Catalog(connection);
+    static Optional<RefusedException> find(Connection connection, Catalog catalog, Collection<TableName> tables)
+            throws SQLException {
         Set<ForeignKey> keys = new LinkedHashSet<>();
         for (TableName name : tables) {
             catalog.table(name.name()).ifPresent(table -> keys.addAll(table.foreignKeys()));

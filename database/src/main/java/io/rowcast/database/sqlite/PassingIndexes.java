@@ -31,6 +31,7 @@ final class PassingIndexes {
     private static final int STEPS_OF_A_SLOW_ROW = 2000;
     private static final int MOST_SLOW_ROWS = 32;
 
+    private final Sql.Work<Catalog> currentCatalog;
     private final Connection connection;
     private final Map<TableName, List<ForeignKey>> unindexed = new HashMap<>();
     private final Map<TableName, Integer> slowRows = new HashMap<>();
@@ -53,7 +54,8 @@ final class PassingIndexes {
         }
     }
 
-    PassingIndexes(Connection connection) throws SQLException {
+    PassingIndexes(Connection connection, Sql.Work<Catalog> currentCatalog) throws SQLException {
+        this.currentCatalog = currentCatalog;
         this.connection = connection.unwrap(SQLiteConnection.class);
     }
 
@@ -127,7 +129,7 @@ final class PassingIndexes {
         List<ForeignKey> keys = unindexed.get(table);
         if (keys == null) {
             keys = new ArrayList<>();
-            Catalog catalog = new Catalog(connection);
+            Catalog catalog = currentCatalog.run();
             Set<TableName> reached = new HashSet<>(Set.of(table));
             for (List<TableName> parents = List.of(table); !parents.isEmpty(); ) {
                 List<ForeignKey> references = catalog.referencesTo(parents);
@@ -149,8 +151,7 @@ final class PassingIndexes {
 
     /** SQLite searches the children by the collations of their parent's columns. */
     private List<IndexLayout.Term> terms(ForeignKey key) throws SQLException {
-        Optional<TableLayout> parent =
-                new Catalog(connection).layout(key.parent().name());
+        Optional<TableLayout> parent = currentCatalog.run().layout(key.parent().name());
         return IntStream.range(0, key.columns().size())
                 .mapToObj(at -> IndexLayout.Term.of(
                         key.columns().get(at),

@@ -66,7 +66,7 @@ final class SqliteChangeLog implements ChangeLog {
     @Override
     public Followed follow(Table table) {
         return file.write(connection -> {
-            Catalog catalog = new Catalog(connection);
+            Catalog catalog = Catalog.ofTable(connection, table.name().name());
             TableLayout layout = catalog.layout(table.name().name())
                     .filter(found -> found.columns().equals(table.columns()))
                     .orElseThrow(() -> new RowcastException(
@@ -79,8 +79,8 @@ final class SqliteChangeLog implements ChangeLog {
             }
             Triggers.drop(
                     connection,
-                    catalog.schema().triggers().stream()
-                            .filter(trigger -> trigger.isOwn() && trigger.isOn(layout.name()))
+                    catalog.schema().triggersOn(layout.name()).stream()
+                            .filter(SchemaEntries.Entry::isOwn)
                             .toList());
             int tableId = CaptureTables.enrol(connection, layout.columns().size());
             new Triggers(layout, tableId).create(connection);
@@ -161,7 +161,7 @@ final class SqliteChangeLog implements ChangeLog {
                 Sql.execute(connection, "BEGIN");
                 requireEpoch(connection, epoch);
                 Checkpoint to = newestAfter(connection, from);
-                long schemaVersion = Sql.one(connection, "PRAGMA schema_version", row -> row.getLong(1));
+                long schemaVersion = SchemaEntries.version(connection);
                 Findings findings = new Findings(tables, inspect(connection, schemaVersion, tables), schemaVersion);
                 return new SqliteDrain(connection, file.errors(), from, to, findings);
             } catch (SQLException | RuntimeException failure) {

@@ -61,7 +61,7 @@ final class SqliteDrain implements ChangeLog.Drain {
     }
 
     private void read(Consumer<ChangeLog.Recorded> receiver) throws SQLException {
-        new ChangeReader(findings.tablesById(), new SchemaEntries(connection), receiver)
+        new ChangeReader(findings.tablesById(), findings.inspection().stale(), receiver)
                 .readAfter(connection, from.id());
     }
 

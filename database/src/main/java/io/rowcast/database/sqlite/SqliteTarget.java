@@ -99,12 +99,11 @@ final class SqliteTarget implements TargetSession {
             return new Reactions(Set.of(), List.of(), Set.of());
         }
         return errors.get(() -> {
-            Catalog catalog = new Catalog(transaction.forReading());
-            List<SchemaEntries.Entry> triggers = catalog.schema().triggers();
-            Set<TableName> triggered = tables.stream()
-                    .filter(table -> triggers.stream().anyMatch(each -> !each.isOwn() && each.isOn(table.name())))
-                    .collect(toSet());
+            Catalog catalog = transaction.catalog();
             SchemaEntries schema = catalog.schema();
+            Set<TableName> triggered = tables.stream()
+                    .filter(table -> schema.triggersOn(table.name()).stream().anyMatch(each -> !each.isOwn()))
+                    .collect(toSet());
             Set<TableName> collated = tables.stream()
                     .filter(table -> schema.mentions(table.name(), "collate"))
                     .collect(toSet());
@@ -166,7 +165,7 @@ final class SqliteTarget implements TargetSession {
     private PassingIndexes indexes() throws SQLException {
         Connection connection = transaction.forWriting();
         if (indexes == null) {
-            indexes = new PassingIndexes(connection);
+            indexes = new PassingIndexes(connection, transaction::catalog);
         }
         return indexes;
     }
@@ -209,7 +208,8 @@ final class SqliteTarget implements TargetSession {
         }
         TableWriter writer = writers.get(destination);
         if (writer == null) {
-            TableLayout layout = new Catalog(connection)
+            TableLayout layout = transaction
+                    .catalog()
                     .layout(destination.name().name())
                     .orElseThrow(() -> RowcastException.stopped(
                             file + " has no table " + destination.name(), "put the table back under that name"));

@@ -33,8 +33,8 @@ final class StaleImages {
     }
 
     static boolean mayArise(Table table, SchemaEntries schema) {
-        return schema.triggers().stream()
-                .filter(trigger -> !trigger.isOwn() && trigger.isOn(table.name().name()))
+        return schema.triggersOn(table.name().name()).stream()
+                .filter(trigger -> !trigger.isOwn())
                 .map(trigger -> Names.smallAscii(trigger.sql()).split("\\bbegin\\b", 2)[0])
                 .anyMatch(head ->
                         OF_OLD_ROW.matcher(head).find() && !AFTER.matcher(head).find());

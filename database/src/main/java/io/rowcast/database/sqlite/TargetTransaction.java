@@ -23,6 +23,8 @@ final class TargetTransaction implements AutoCloseable {
     private final Set<TableName> written = new LinkedHashSet<>();
     private @Nullable Connection connection;
     private @Nullable Object identity;
+    private @Nullable Catalog catalog;
+    private long catalogVersion;
     private boolean writing;
     private boolean deferring;
 
@@ -82,6 +84,17 @@ final class TargetTransaction implements AutoCloseable {
         }
     }
 
+    /** It is read again only when the schema has changed, since a load asks once for each table. */
+    Catalog catalog() throws SQLException {
+        Connection open = forReading();
+        long version = SchemaEntries.version(open);
+        if (catalog == null || version != catalogVersion) {
+            catalog = new Catalog(open);
+            catalogVersion = version;
+        }
+        return catalog;
+    }
+
     void wrote(TableName table) {
         written.add(table);
     }
@@ -98,11 +111,11 @@ final class TargetTransaction implements AutoCloseable {
     }
 
     Optional<RefusedException> findOrphan() throws SQLException {
-        return written.isEmpty() ? Optional.empty() : Orphans.find(forReading(), written);
+        return written.isEmpty() ? Optional.empty() : Orphans.find(forReading(), catalog(), written);
     }
 
     void requireNoOrphans(Collection<TableName> tables) throws SQLException {
-        Optional<RefusedException> orphan = Orphans.find(forReading(), tables);
+        Optional<RefusedException> orphan = Orphans.find(forReading(), catalog(), tables);
         if (orphan.isPresent()) {
             throw orphan.get();
         }
@@ -123,6 +136,7 @@ final class TargetTransaction implements AutoCloseable {
     }
 
     private void undoAttempt(Connection open, RefusedException refused) {
+        catalog = null;
         try {
             Sql.execute(open, "ROLLBACK TO attempt");
         } catch (SQLException savepointGone) {
@@ -149,6 +163,8 @@ final class TargetTransaction implements AutoCloseable {
 
     void rollback() {
         if (writing) {
+            // An undone version may be given again, to another schema.
+            catalog = null;
             SqliteFile.rollBack(requireNonNull(connection));
         }
         end();

@@ -26,10 +26,7 @@ final class Triggers {
 
     /** Triggers are named by id, so they are found under whatever name their table comes to have. */
     static List<SchemaEntries.Entry> installed(SchemaEntries schema, int tableId) {
-        String prefix = prefix(tableId);
-        return schema.triggers().stream()
-                .filter(trigger -> trigger.name().startsWith(prefix))
-                .toList();
+        return schema.triggersStartingWith(prefix(tableId));
     }
 
     private static String prefix(int tableId) {
