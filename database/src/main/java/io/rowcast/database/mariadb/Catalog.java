@@ -6,6 +6,7 @@ import io.rowcast.core.Index;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
+import io.rowcast.core.type.ColumnType;
 import io.rowcast.database.Views;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -31,9 +32,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads the definitions of the tables in a link's database. */
 final class Catalog {
     private static final Pattern QUOTED = Pattern.compile("(?s)'(.*)'");
+    private static final Pattern REMARK = Pattern.compile(" /\\*[^']*\\*/$");
+    private static final Pattern NOW = Pattern.compile("(?i)current_timestamp(\\(\\d?\\))?");
 
     private final Server server;
     private final Connection connection;
+
+    /** A drain reads every column, and few declarations differ. */
+    private final Map<String, ColumnType> types = new HashMap<>();
 
     Catalog(Server server, Connection connection) {
         this.server = server;
@@ -210,13 +216,13 @@ final class Catalog {
 
     private Column column(ResultSet row) throws SQLException {
         String collation = row.getString(4);
-        String declared = row.getString(3).replaceFirst(" /\\*[^']*\\*/$", "")
-                + (collation == null ? "" : " COLLATE " + collation);
+        String declared =
+                REMARK.matcher(row.getString(3)).replaceFirst("") + (collation == null ? "" : " COLLATE " + collation);
         String extra = row.getString(6);
         boolean computed = extra.contains("STORED GENERATED") || extra.contains("VIRTUAL GENERATED");
         return new Column(
                 row.getString(2),
-                Declared.of(declared).type(),
+                types.computeIfAbsent(declared, text -> Declared.of(text).type()),
                 declared,
                 row.getString(5).equals("YES"),
                 computed
@@ -229,7 +235,7 @@ final class Catalog {
     private @Nullable String standardDefault(@Nullable String given, String extra) {
         if (given == null || (server.isMariadb() && given.equals("NULL"))) {
             return null;
-        } else if (given.matches("(?i)current_timestamp(\\(\\d?\\))?")) {
+        } else if (NOW.matcher(given).matches()) {
             return "CURRENT_TIMESTAMP";
         } else if (!server.isMariadb()) {
             return extra.contains("DEFAULT_GENERATED") || given.matches("b'[01]+'|0x\\p{XDigit}+")

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's part in a drain: it passes the changes on, and checks that they are all that happened to its rows. */
 final class DrainedTable {
-    private final Inspection.Sound sound;
+    private final Comparisons.Sound sound;
     private final Mark next;
     private final Census census;
     private final List<Codec> codecs;
@@ -39,7 +39,7 @@ final class DrainedTable {
      * @param described the table as the catalog has it
      * @param layout see {@link Standing#layout}
      */
-    DrainedTable(Inspection.Sound sound, Mark next, Table described, String layout, Census census) {
+    DrainedTable(Comparisons.Sound sound, Mark next, Table described, String layout, Census census) {
         this.sound = sound;
         this.next = next;
         this.census = census;
@@ -55,7 +55,7 @@ final class DrainedTable {
                 .positions(Cascades.uniqueKeys(described).flatMap(List::stream).toList());
     }
 
-    Inspection.Sound sound() {
+    Comparisons.Sound sound() {
         return sound;
     }
 

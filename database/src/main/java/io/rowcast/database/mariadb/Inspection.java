@@ -7,6 +7,7 @@ import io.rowcast.core.ForeignKey;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
+import io.rowcast.database.mariadb.Comparisons.Sound;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -30,15 +31,6 @@ final class Inspection {
     private final Map<TableName, Sound> sound = new LinkedHashMap<>();
     private List<Catalog.Trigger> triggers = List.of();
 
-    /**
-     * A table whose recorded changes can be trusted.
-     *
-     * @param known its definition so far
-     * @param table that very object, or the definition that it has grown to
-     * @param outdated whether its triggers were written for other columns, keys or cascades
-     */
-    record Sound(Table known, Table table, Mark mark, Standing standing, boolean outdated) {}
-
     private Inspection(Catalog catalog) throws SQLException {
         this.catalog = catalog;
         this.all = catalog.tables();
@@ -46,37 +38,26 @@ final class Inspection {
     }
 
     /** Triggers are slow to list, so while none are outdated it keeps to the {@code wanted} tables and their descendants. */
-    static Inspection of(Catalog catalog, List<ChangeLog.Followed> tables, Predicate<Mark> wanted) throws SQLException {
+    static Inspection of(
+            Catalog catalog, Comparisons comparisons, List<ChangeLog.Followed> tables, Predicate<Mark> wanted)
+            throws SQLException {
         Inspection inspection = new Inspection(catalog);
-        tables.forEach(followed -> inspection.compare(followed.table(), Mark.parse(followed.mark())));
+        comparisons.against(inspection.all);
+        tables.forEach(followed -> inspection.note(
+                followed.table().name(), comparisons.compare(followed.table(), Mark.parse(followed.mark()))));
         inspection.narrowTo(wanted);
         inspection.checkTriggers();
         return inspection;
     }
 
-    private void compare(Table known, Mark mark) {
-        TableName name = known.name();
-        Evolution evolution = Evolution.of(known, mark.order(), all.get(name));
-        if (evolution instanceof Evolution.Broken broken) {
+    private void note(TableName name, Comparisons.Verdict verdict) {
+        if (verdict instanceof Comparisons.Broken broken) {
             breaks.put(name, broken.reason());
-            return;
         } else if (!engines.getOrDefault(name, "InnoDB").equalsIgnoreCase("InnoDB")) {
             breaks.put(name, "table " + name + " now uses " + engines.get(name));
-            return;
+        } else {
+            sound.put(name, (Sound) verdict);
         }
-        Table table = evolution instanceof Evolution.Grown grown ? grown.table() : known;
-        Standing standing = new Standing(name, table.columnNames(), all);
-        standing.obstacle()
-                .ifPresentOrElse(
-                        obstacle -> breaks.put(name, obstacle),
-                        () -> sound.put(
-                                name,
-                                new Sound(
-                                        known,
-                                        table,
-                                        mark,
-                                        standing,
-                                        !standing.logic().equals(mark.logic()))));
     }
 
     /** A child's TRUNCATE has to arrive before the deletion of its parents. */

@@ -34,6 +34,7 @@ final class MariaChangeLog implements ChangeLog {
     private final Connection lockless;
     private final Catalog catalog;
     private final Renewal renewal;
+    private final Comparisons comparisons = new Comparisons();
     private long purged = -1;
     private long thoroughDueNanos = System.nanoTime();
 
@@ -108,7 +109,7 @@ final class MariaChangeLog implements ChangeLog {
 
     @Override
     public void renew(List<Followed> tables) {
-        errors.run(() -> renewal.renew(Inspection.of(catalog, tables, mark -> true)));
+        errors.run(() -> renewal.renew(Inspection.of(catalog, comparisons, tables, mark -> true)));
     }
 
     @Override
@@ -153,10 +154,17 @@ final class MariaChangeLog implements ChangeLog {
                 : open(epoch, checkpoint, tables, false);
     }
 
+    /** Unless it is {@code thorough}, it leaves unchecked the triggers and rows of tables with no changes. */
     private Drain open(String epoch, String checkpoint, List<Followed> tables, boolean thorough) {
         Checkpoint from = Checkpoint.parse(checkpoint);
         errors.run(() -> requireContinuity(epoch, from));
-        return MariaDrain.open(server, connection, catalog, from, renewal, tables, thorough);
+        return MariaDrain.open(
+                server,
+                connection,
+                from,
+                renewal,
+                changed -> Inspection.of(
+                        catalog, comparisons, tables, mark -> thorough || changed.contains(mark.capture())));
     }
 
     @Override

@@ -37,16 +37,15 @@ final class MariaDrain implements ChangeLog.Drain {
     private boolean reusable = true;
     private boolean closed;
 
+    /** Reads the catalog, given the captures that have changes. */
+    @FunctionalInterface
+    interface Inspector {
+        Inspection inspect(Set<Long> changed) throws SQLException;
+    }
+
     /** The catalog is read after the snapshot is taken, so it shows any DDL that came before one of the changes. */
     private MariaDrain(
-            Server server,
-            Connection log,
-            Catalog catalog,
-            Connection snapshot,
-            Checkpoint from,
-            Renewal renewal,
-            List<ChangeLog.Followed> tables,
-            boolean thorough)
+            Server server, Connection log, Connection snapshot, Checkpoint from, Renewal renewal, Inspector inspector)
             throws SQLException {
         this.server = server;
         this.log = log;
@@ -59,22 +58,13 @@ final class MariaDrain implements ChangeLog.Drain {
         changes = new ChangeRows(snapshot, from);
         seen = changes.skim(entry ->
                 censuses.computeIfAbsent(entry.capture, unused -> new Census()).tally(entry.kind));
-        inspection = Inspection.of(catalog, tables, mark -> thorough || censuses.containsKey(mark.capture()));
+        inspection = inspector.inspect(censuses.keySet());
     }
 
-    /** Unless it is {@code thorough}, it leaves unchecked the triggers and rows of tables with no changes. */
-    static MariaDrain open(
-            Server server,
-            Connection log,
-            Catalog catalog,
-            Checkpoint from,
-            Renewal renewal,
-            List<ChangeLog.Followed> tables,
-            boolean thorough) {
+    static MariaDrain open(Server server, Connection log, Checkpoint from, Renewal renewal, Inspector inspector) {
         Connection snapshot = server.connect();
         try {
-            return server.errors()
-                    .get(() -> new MariaDrain(server, log, catalog, snapshot, from, renewal, tables, thorough));
+            return server.errors().get(() -> new MariaDrain(server, log, snapshot, from, renewal, inspector));
         } catch (RuntimeException failure) {
             server.discard(snapshot);
             throw failure;
@@ -110,7 +100,7 @@ final class MariaDrain implements ChangeLog.Drain {
     @Override
     public void sendTo(Consumer<ChangeLog.Recorded> receiver) {
         Map<Long, DrainedTable> tables = new LinkedHashMap<>();
-        for (Inspection.Sound table : inspection.sound()) {
+        for (Comparisons.Sound table : inspection.sound()) {
             TableName name = table.table().name();
             Mark next = renewal.markAfter(inspection, table)
                     .orElseThrow(() -> MariaChangeLog.changedMeanwhile(server, name));
@@ -180,7 +170,7 @@ final class MariaDrain implements ChangeLog.Drain {
     private void conclude(Collection<DrainedTable> tables) throws SQLException {
         Set<String> quiet = tables.stream().flatMap(DrainedTable::quietEvents).collect(toSet());
         for (DrainedTable table : tables) {
-            Inspection.Sound sound = table.sound();
+            Comparisons.Sound sound = table.sound();
             table.requireNoMissedCascade(quiet);
             Mark mark = table.end(snapshot, whole(table));
             Sql.execute(snapshot, CutReader.UNLOCK);

@@ -59,7 +59,7 @@ final class Renewal {
     }
 
     void renew(Inspection inspection) throws SQLException {
-        for (Inspection.Sound table : inspection.sound()) {
+        for (Comparisons.Sound table : inspection.sound()) {
             if (isDue(inspection, table)) {
                 successors.remove(table.table().name());
                 drop(inspection.spareTriggers(table));
@@ -70,14 +70,14 @@ final class Renewal {
         }
     }
 
-    boolean isDue(Inspection inspection, Inspection.Sound table) {
+    boolean isDue(Inspection inspection, Comparisons.Sound table) {
         return table.outdated()
                 ? markAfter(inspection, table).isEmpty()
                 : !inspection.spareTriggers(table).isEmpty();
     }
 
     /** The mark of the triggers that are right for a table, if there are any. */
-    Optional<Mark> markAfter(Inspection inspection, Inspection.Sound table) {
+    Optional<Mark> markAfter(Inspection inspection, Comparisons.Sound table) {
         return table.outdated()
                 ? Optional.ofNullable(successors.get(table.table().name())).filter(mark -> inspection.fits(table, mark))
                 : Optional.of(table.mark());
