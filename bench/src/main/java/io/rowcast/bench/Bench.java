@@ -38,6 +38,7 @@ public final class Bench implements Callable<Integer> {
         DELTA,
         OVERHEAD,
         LATENCY,
+        TABLES,
         DISTANCE,
         MARIADB,
         ROUTING,
@@ -49,7 +50,7 @@ public final class Bench implements Callable<Integer> {
     @Parameters(
             paramLabel = "WORKLOAD",
             description =
-                    "idle, backlog, rules, bulk, log, events, load, compare, delta, overhead, latency, distance, mariadb, routing, sites, fleet or kafka; default: all")
+                    "idle, backlog, rules, bulk, log, events, load, compare, delta, overhead, latency, tables, distance, mariadb, routing, sites, fleet or kafka; default: all")
     List<Workload> workloads = new ArrayList<>();
 
     @Option(names = "--runs", paramLabel = "N", description = "runs to take the median of; default: 3")
@@ -121,6 +122,7 @@ public final class Bench implements Callable<Integer> {
             case DELTA -> new Delta(rig, launcher).measure();
             case OVERHEAD -> new Overhead(rig).measure();
             case LATENCY -> new Latency(rig).measure();
+            case TABLES -> new Latency(rig, rig.scaled(1000)).measure();
             case SITES -> List.of(new TwoNodes(rig).measure());
             case FLEET -> List.of(new Fleet(rig).measure());
             case KAFKA -> new ThroughKafka(rig).measure();

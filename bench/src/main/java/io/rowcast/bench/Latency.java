@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The time from sending a commit to the source until a reader of the target sees its row, at a steady rate.
@@ -23,14 +25,22 @@ final class Latency {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final int LONGEST_MEDIAN_MILLISECONDS = 10;
     private static final int LONGEST_TAIL_MILLISECONDS = 50;
-    private static final List<String> TABLES = List.of("ping");
+    private static final String BUSY_TABLE = "ping";
 
     private final Rig rig;
+    private final List<String> quietTables;
     private final int warmUp;
     private final int transactions;
 
     Latency(Rig rig) {
+        this(rig, 0);
+    }
+
+    /** The quiet tables are replicated too, and never change. */
+    Latency(Rig rig, int quietTables) {
         this.rig = rig;
+        this.quietTables =
+                IntStream.range(0, quietTables).mapToObj(i -> "quiet_" + i).toList();
         warmUp = rig.scaled(200);
         transactions = warmUp + rig.scaled(600);
     }
@@ -57,14 +67,13 @@ final class Latency {
                 result("latency, 99th percentile", rowcast.tails(), peer.tails(), LONGEST_TAIL_MILLISECONDS));
     }
 
-    private static Result result(String measure, Samples rowcast, Samples peer, int limit) {
-        return new Result(
-                measure,
-                milliseconds(rowcast.median()),
-                milliseconds(peer.median()) + ", " + Subscription.NAME,
-                Result.times(rowcast.median() / peer.median()) + " the time",
-                "at most " + limit + " ms",
-                rowcast.median() <= limit);
+    private Result result(String measure, Samples rowcast, Samples peer, int limit) {
+        String own = milliseconds(rowcast.median());
+        String other = milliseconds(peer.median()) + ", " + Subscription.NAME;
+        String ratio = Result.times(rowcast.median() / peer.median()) + " the time";
+        return quietTables.isEmpty()
+                ? new Result(measure, own, other, ratio, "at most " + limit + " ms", rowcast.median() <= limit)
+                : Result.unjudged(measure + ", beside " + quietTables.size() + " quiet tables", own, other, ratio);
     }
 
     static String milliseconds(double value) {
@@ -72,15 +81,17 @@ final class Latency {
     }
 
     private Samples bySubscription() {
-        try (Pair pair = rig.pair(Latency::create);
-                Subscription subscription = new Subscription(pair, TABLES, Start.NOW)) {
+        List<String> tables =
+                Stream.concat(Stream.of(BUSY_TABLE), quietTables.stream()).toList();
+        try (Pair pair = rig.pair(this::create);
+                Subscription subscription = new Subscription(pair, tables, Start.NOW)) {
             subscription.enable();
             return observe(pair);
         }
     }
 
     Samples byRowcast() {
-        try (Pair pair = rig.pair(Latency::create);
+        try (Pair pair = rig.pair(this::create);
                 Rowcast rowcast = rig.rowcast(pair, Start.NOW)) {
             rowcast.install();
             rowcast.start();
@@ -93,8 +104,13 @@ final class Latency {
         }
     }
 
-    private static void create(PostgresDatabase database) {
+    private void create(PostgresDatabase database) {
         database.execute("CREATE TABLE ping (id integer PRIMARY KEY, note text)");
+        database.execute(quietTables.stream()
+                .map(
+                        "CREATE TABLE %s (id integer PRIMARY KEY, a text, b text, c integer, d numeric, e date, f timestamptz, g text)"
+                                ::formatted)
+                .toArray(String[]::new));
     }
 
     private Samples observe(Pair pair) {
@@ -105,7 +121,7 @@ final class Latency {
         CompletableFuture<long[]> reader = CompletableFuture.supplyAsync(() -> watch(pair.target()));
         long[] sent = write(pair.source());
         long[] seen = reader.join();
-        pair.requireEqual(TABLES);
+        pair.requireEqual(List.of(BUSY_TABLE));
         Samples samples = new Samples();
         for (int id = warmUp; id < transactions; id++) {
             samples.add((seen[id] - sent[id]) / 1e6);
