@@ -45,7 +45,9 @@ final class CaptureTables {
         BEFORE,
         UPDATE,
         DELETE,
-        REPLACED;
+        REPLACED,
+        /** No change: it asks for the table to be counted. */
+        QUERY;
 
         String sql() {
             return "'" + name().charAt(0) + "'";
@@ -58,6 +60,7 @@ final class CaptureTables {
                 case "U" -> UPDATE;
                 case "D" -> DELETE;
                 case "R" -> REPLACED;
+                case "Q" -> QUERY;
                 default -> START;
             };
         }

@@ -27,18 +27,24 @@ final class ChangeReader {
 
     private final Map<Integer, Table> tables;
     private final Consumer<ChangeLog.Recorded> receiver;
+    private final Consumer<Table> doubted;
     private final RowBuilder builder = new RowBuilder();
     private final List<Row> replaced = new ArrayList<>();
     private final Map<TableName, StaleImages> stale = new HashMap<>();
     private @Nullable Row before;
 
     /** {@code tables} are by id; the rows of any other are passed over. */
-    ChangeReader(Map<Integer, Table> tables, Set<TableName> withStaleImages, Consumer<ChangeLog.Recorded> receiver) {
+    ChangeReader(
+            Map<Integer, Table> tables,
+            Set<TableName> withStaleImages,
+            Consumer<ChangeLog.Recorded> receiver,
+            Consumer<Table> doubted) {
         tables.values().stream()
                 .filter(table -> withStaleImages.contains(table.name()))
                 .forEach(table -> stale.put(table.name(), new StaleImages(table)));
         this.tables = tables;
         this.receiver = receiver;
+        this.doubted = doubted;
     }
 
     void readAfter(Connection connection, long id) throws SQLException {
@@ -63,6 +69,10 @@ final class ChangeReader {
 
     private void read(Table table, ResultSet result) throws SQLException {
         Kind kind = Kind.of(result.getString(2));
+        if (kind == Kind.QUERY) {
+            doubted.accept(table);
+            return;
+        }
         Row row = Cells.row(result, FIRST_VALUE, table.columns().size(), builder);
         if (kind == Kind.REPLACED) {
             replaced.add(row);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.rowcast.core.Column;
 import io.rowcast.core.Names;
 import io.rowcast.core.Sql;
+import io.rowcast.core.type.DynamicType;
 import io.rowcast.database.sqlite.IndexLayout.Term;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,17 +68,19 @@ final class ConflictNotes {
 
     /** Whether an update can collide with anything. */
     String updateMayCollide() {
+        return changed(keyInputs());
+    }
+
+    private List<String> keyInputs() {
         List<String> inputs =
                 keys.stream().flatMap(key -> key.inputs().stream()).distinct().toList();
         boolean computed = inputs.stream()
                 .flatMap(name -> table.column(name).stream())
                 .anyMatch(column -> column.origin() == Column.Origin.COMPUTED);
         // Before an update, SQLite computes a formula from only those columns that some trigger mentions.
-        return changed(
-                computed
-                        ? Stream.concat(inputs.stream(), table.columnNames().stream())
-                                .toList()
-                        : inputs);
+        return computed
+                ? Stream.concat(inputs.stream(), table.columnNames().stream()).toList()
+                : inputs;
     }
 
     List<String> beforeWrite(boolean update) {
@@ -108,6 +111,14 @@ final class ConflictNotes {
                             collides(key),
                             guard,
                             update ? " AND NOT " + Clauses.sameKey(table.locator(), Clauses.ROW, "OLD") : ""));
+        }
+        List<String> unforeseen = keyInputs().stream()
+                .flatMap(name -> table.column(name).stream())
+                .filter(ConflictNotes::hasUnforeseenDefault)
+                .map(column -> Clauses.column("NEW", column.name()) + " IS NULL")
+                .toList();
+        if (!unforeseen.isEmpty()) {
+            steps.add(doubt(Clauses.balanced(unforeseen, " OR ", "0")));
         }
         return steps;
     }
@@ -150,8 +161,19 @@ final class ConflictNotes {
         return steps;
     }
 
-    String afterDelete() {
-        return "DELETE FROM %s WHERE %s".formatted(NOTE, notesOfOldRow());
+    /** The cascade of a row that an update replaces may take the updated row, whose AFTER trigger then never runs. */
+    List<String> afterDelete() {
+        String forget = "DELETE FROM %s WHERE %s".formatted(NOTE, notesOfOldRow());
+        return List.of(forget, doubt("""
+                EXISTS (SELECT 1 FROM %s WHERE stamp = %s AND row_key >= '%3$s:' AND row_key < '%3$s;'
+                    AND NOT EXISTS (SELECT 1 FROM %4$s WHERE %5$s))""".formatted(
+                        NOTE, CaptureTables.NOW, tableId, Clauses.aliased(table.name()), isNotedRow())));
+    }
+
+    /** Has the {@link Census} count the table, where a row may be replaced that no note will bring to light. */
+    private String doubt(String condition) {
+        return "INSERT INTO %s (table_id, kind, token)\n    SELECT %s, %s, random() WHERE %s"
+                .formatted(CaptureTables.CHANGE, tableId, CaptureTables.Kind.QUERY.sql(), condition);
     }
 
     /** The values count too: under the same key there may wait the note of a row that this one has just replaced. */
@@ -223,6 +245,20 @@ final class ConflictNotes {
                 .filter(fallback -> fallback.matches("(?s)'.*'|-?[\\d.]+"))
                 .map(fallback -> "ifnull(" + value + ", " + fallback + ")")
                 .orElse(value);
+    }
+
+    /** Whether REPLACE may store, in place of a NULL, another value than {@link #defaulted} gives, or spell it otherwise. */
+    private static boolean hasUnforeseenDefault(Column column) {
+        String fallback = column.expression();
+        if (fallback == null || column.nullable() || column.origin() != Column.Origin.PLAIN) {
+            return false;
+        }
+        return !fallback.matches(
+                switch (((DynamicType) column.type()).affinity()) {
+                    case NONE, TEXT -> "'[^']*'|0|-?[1-9]\\d{0,17}";
+                    case NUMERIC -> "'[^'\\d]*'|0|-?[1-9]\\d{0,17}";
+                    case REAL -> "'[^'\\d]*'";
+                });
     }
 
     /** Only the rowid's own signature holds the rowid, which may be unknown before an insert. */

@@ -2,7 +2,6 @@ package io.rowcast.database.sqlite;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rowcast.core.Change;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog.Followed;
@@ -17,18 +16,20 @@ import java.util.Optional;
 /** What one drain learns of its tables: from the schema, and then from their numbers of rows. */
 final class Findings {
     private final Inspection inspection;
-    private final long schemaVersion;
+    private final Census.Occasion occasion;
     private final Map<Integer, Table> tablesById = new HashMap<>();
     private final Map<TableName, Intact> intact = new LinkedHashMap<>();
     private final Map<TableName, String> breaks;
+    private final Map<TableName, Table> grown;
     private final Map<TableName, String> marks = new LinkedHashMap<>();
 
     private record Intact(Mark stored, Census census) {}
 
-    Findings(List<Followed> tables, Inspection inspection, long schemaVersion) {
+    Findings(List<Followed> tables, Inspection inspection, Census.Occasion occasion) {
         this.inspection = inspection;
-        this.schemaVersion = schemaVersion;
+        this.occasion = occasion;
         this.breaks = new LinkedHashMap<>(inspection.breaks());
+        this.grown = new LinkedHashMap<>(inspection.grown());
         for (Followed followed : tables) {
             TableName name = followed.table().name();
             if (!breaks.containsKey(name)) {
@@ -48,8 +49,8 @@ final class Findings {
         return tablesById;
     }
 
-    void tally(Change change) {
-        requireNonNull(intact.get(change.table().name())).census().tally(change);
+    Census census(Table table) {
+        return requireNonNull(intact.get(table.name())).census();
     }
 
     /** Completes the breaks and the marks, once every change is tallied. */
@@ -57,10 +58,12 @@ final class Findings {
         for (Map.Entry<TableName, Intact> each : intact.entrySet()) {
             TableName name = each.getKey();
             Intact table = each.getValue();
-            Census.Count count = table.census().take(snapshot, schemaVersion);
-            table.census().discrepancy(count).ifPresent(reason -> breaks.put(name, reason));
-            Mark mark = inspection.marks().getOrDefault(name, table.stored()).with(count);
-            if (!mark.equals(table.stored())) {
+            Census.Outcome outcome = table.census().take(snapshot, occasion);
+            Mark mark = inspection.marks().getOrDefault(name, table.stored()).with(outcome.count());
+            if (outcome.discrepancy().isPresent()) {
+                breaks.put(name, outcome.discrepancy().get());
+                grown.remove(name);
+            } else if (!mark.equals(table.stored())) {
                 marks.put(name, mark.text());
             }
         }
@@ -68,6 +71,10 @@ final class Findings {
 
     Map<TableName, String> breaks() {
         return breaks;
+    }
+
+    Map<TableName, Table> grown() {
+        return grown;
     }
 
     Map<TableName, String> marks() {

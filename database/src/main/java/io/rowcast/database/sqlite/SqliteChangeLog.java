@@ -1,11 +1,13 @@
 package io.rowcast.database.sqlite;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.rowcast.core.Problem;
 import io.rowcast.core.RowcastException;
 import io.rowcast.core.Sql;
 import io.rowcast.core.Table;
+import io.rowcast.core.TableName;
 import io.rowcast.database.ChangeLog;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -14,6 +16,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A SQLite source's triggers and change table. A drain only reads, so it cannot get in the application's way. */
@@ -154,6 +157,21 @@ final class SqliteChangeLog implements ChangeLog {
 
     @Override
     public Drain open(String epoch, String checkpoint, List<Followed> tables, List<Table> toScan) {
+        return open(
+                epoch,
+                checkpoint,
+                tables,
+                false,
+                toScan.stream().map(Table::name).collect(toSet()));
+    }
+
+    @Override
+    public Drain openRoutinely(String epoch, String checkpoint, List<Followed> tables) {
+        return open(epoch, checkpoint, tables, true, Set.of());
+    }
+
+    private Drain open(
+            String epoch, String checkpoint, List<Followed> tables, boolean routine, Set<TableName> scanned) {
         Checkpoint from = Checkpoint.parse(checkpoint);
         return file.errors().get(() -> {
             Connection connection = file.connect();
@@ -162,7 +180,10 @@ final class SqliteChangeLog implements ChangeLog {
                 requireEpoch(connection, epoch);
                 Checkpoint to = newestAfter(connection, from);
                 long schemaVersion = SchemaEntries.version(connection);
-                Findings findings = new Findings(tables, inspect(connection, schemaVersion, tables), schemaVersion);
+                Findings findings = new Findings(
+                        tables,
+                        inspect(connection, schemaVersion, tables),
+                        new Census.Occasion(schemaVersion, routine, scanned));
                 return new SqliteDrain(connection, file.errors(), from, to, findings);
             } catch (SQLException | RuntimeException failure) {
                 SqliteFile.rollBack(connection);

@@ -1,5 +1,6 @@
 package io.rowcast.database.sqlite;
 
+import io.rowcast.core.Change;
 import io.rowcast.core.Table;
 import io.rowcast.core.TableName;
 import io.rowcast.core.role.Snapshot;
@@ -39,7 +40,7 @@ final class SqliteDrain implements ChangeLog.Drain {
 
     @Override
     public Map<TableName, Table> grown() {
-        return findings.inspection().grown();
+        return findings.grown();
     }
 
     @Override
@@ -51,17 +52,23 @@ final class SqliteDrain implements ChangeLog.Drain {
     public void sendTo(Consumer<ChangeLog.Recorded> receiver) {
         errors.run(() -> {
             if (tallied) {
-                read(receiver);
+                read(receiver, table -> {});
             } else {
-                read(receiver.andThen(recorded -> findings.tally(recorded.change())));
+                read(
+                        receiver.andThen(recorded -> tally(recorded.change())),
+                        table -> findings.census(table).doubt());
                 findings.count(connection);
                 tallied = true;
             }
         });
     }
 
-    private void read(Consumer<ChangeLog.Recorded> receiver) throws SQLException {
-        new ChangeReader(findings.tablesById(), findings.inspection().stale(), receiver)
+    private void tally(Change change) {
+        findings.census(change.table()).tally(change);
+    }
+
+    private void read(Consumer<ChangeLog.Recorded> receiver, Consumer<Table> doubted) throws SQLException {
+        new ChangeReader(findings.tablesById(), findings.inspection().stale(), receiver, doubted)
                 .readAfter(connection, from.id());
     }
 

@@ -74,7 +74,8 @@ final class Triggers {
         update.add("INSERT INTO %s (table_id, kind, %s)\n    VALUES (%s, %s, %s)"
                 .formatted(CaptureTables.CHANGE, valueColumns(), tableId, Kind.BEFORE.sql(), values("OLD")));
         update.add(record(Kind.UPDATE, "NEW", newRowIsGone()));
-        List<String> delete = List.of(notes.afterDelete(), record(Kind.DELETE, "OLD", oldKeyIsBack()));
+        List<String> delete = new ArrayList<>(notes.afterDelete());
+        delete.add(record(Kind.DELETE, "OLD", oldKeyIsBack()));
         return List.of(
                 trigger("BEFORE INSERT", "", notes.beforeWrite(false)),
                 trigger("BEFORE UPDATE", " WHEN " + notes.updateMayCollide(), notes.beforeWrite(true)),

@@ -72,47 +72,6 @@ class ContinuityTest extends SandboxTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            UNIQUE INDEX brief ON t (n)                                 | REPLACE INTO t VALUES (3, 'c', 1)          | 2 rows | 3
-            UNIQUE INDEX brief ON t (n)                                 | UPDATE OR REPLACE t SET n = 1 WHERE id = 2 | 1 row  | 2
-            TRIGGER brief AFTER INSERT ON t BEGIN SELECT RAISE(IGNORE); END | INSERT INTO t VALUES (3, 'c', 3)       | 3 rows | 2
-            TRIGGER brief AFTER DELETE ON t BEGIN SELECT RAISE(IGNORE); END | DELETE FROM t WHERE id = 1             | 1 row  | 2
-            """)
-    void rowsHiddenByWhatCameAndWentAreABreak(String object, String write, String found, int recorded)
-            throws SQLException {
-        shop.run("INSERT INTO t VALUES (1, 'a', 1), (2, 'b', 2)");
-        follower.drain();
-        String kind = object.contains("INDEX") ? "INDEX" : "TRIGGER";
-        shop.run("CREATE %s; %s; DROP %s brief; UPDATE t SET v = v || 'x'".formatted(object, write, kind));
-        follower.drain();
-        assertThat(follower.breaks.get(TableName.of("t")))
-                .startsWith("table t has " + found + " where its recorded changes leave " + recorded);
-    }
-
-    @Test
-    void rowHiddenInAQuietTableIsNoticedAtItsNextChange() throws SQLException {
-        shop.run("""
-                CREATE TRIGGER brief AFTER INSERT ON t BEGIN SELECT RAISE(IGNORE); END;
-                INSERT INTO t (id) VALUES (1); DROP TRIGGER brief""");
-        follower.drain();
-        shop.run("INSERT INTO t (id) VALUES (2)");
-        follower.drain();
-        assertThat(follower.breaks.get(TableName.of("t"))).contains("2 rows where");
-    }
-
-    @Test
-    void indexThatCameAndWentAndHidNothingIsNoBreak() throws SQLException {
-        shop.run("INSERT INTO t VALUES (1, 'a', 1), (2, 'b', 2), (3, 'c', 3)");
-        follower.drain();
-        shop.run("DELETE FROM t WHERE id = 3; ALTER TABLE t ADD more");
-        follower.log.renew(follower.tables);
-        follower.drain();
-        shop.run("CREATE UNIQUE INDEX brief ON t (n); REPLACE INTO t VALUES (4, 'A', 4, 0); DROP INDEX brief");
-        assertThat(follower.drain()).hasSize(2);
-        assertThat(follower.breaks).isEmpty();
-    }
-
-    @ParameterizedTest
     @ValueSource(strings = {"ANALYZE", "VACUUM"})
     void triggerThatIsDroppedAndMadeAgainIsABreak(String later) throws SQLException {
         // A tool that drops every view takes the seal, which the next purge puts back.

@@ -27,8 +27,24 @@ final class Follower implements AutoCloseable {
     }
 
     List<ChangeLog.Recorded> drain() {
+        return take(log.open(EPOCH, checkpoint, List.copyOf(tables), List.of()));
+    }
+
+    List<ChangeLog.Recorded> drainRoutinely() {
+        return take(log.openRoutinely(EPOCH, checkpoint, List.copyOf(tables)));
+    }
+
+    List<ChangeLog.Recorded> cut() {
+        return take(log.open(
+                EPOCH,
+                checkpoint,
+                List.copyOf(tables),
+                tables.stream().map(ChangeLog.Followed::table).toList()));
+    }
+
+    private List<ChangeLog.Recorded> take(ChangeLog.Drain opened) {
         List<ChangeLog.Recorded> records = new ArrayList<>();
-        try (ChangeLog.Drain drain = log.open(EPOCH, checkpoint, List.copyOf(tables), List.of())) {
+        try (ChangeLog.Drain drain = opened) {
             drain.sendTo(records::add);
             breaks = drain.breaks();
             checkpoint = drain.claim().orElse(checkpoint);
