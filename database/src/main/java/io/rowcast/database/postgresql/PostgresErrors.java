@@ -22,6 +22,7 @@ final class PostgresErrors implements Sql.Errors {
     static final String NOT_ALLOWED = "42501";
     static final String LOCK_TIMED_OUT = "55P03";
 
+    private static final String LOCKS_SETTING = "max_locks_per_transaction";
     private static final Pattern PASSING = Pattern.compile("(08|40|53|57|58)...|55P03|55006|25006");
     private static final Pattern CREDENTIALS = Pattern.compile("28...|08004");
     private static final Pattern NOT_ABOUT_A_ROW = Pattern.compile("(42|0A|25|3D|3F|XX)...|");
@@ -56,6 +57,12 @@ final class PostgresErrors implements Sql.Errors {
                     RowcastException.Kind.TRANSIENT,
                     failure,
                     "end the transaction that holds the lock; pg_stat_activity shows it");
+        } else if (server(failure).map(ServerErrorMessage::getHint).orElse("").contains(LOCKS_SETTING)) {
+            return failed(
+                    RowcastException.Kind.TRANSIENT,
+                    failure,
+                    "raise " + LOCKS_SETTING
+                            + " and restart the server; one transaction may lock all of a pipe's tables and indexes");
         } else if (PASSING.matcher(state).matches()) {
             return failed(Remedy.WAIT, failure);
         }

@@ -55,9 +55,9 @@ record TableShape(List<Part> parts) {
                                  WHERE t.oid = type AND attnum > 0) parts (inside))
                          SELECT concat(oid, ':', xmin) FROM pg_enum WHERE enumtypid = ANY (ARRAY(TABLE used))
                          UNION ALL
-                         SELECT string_agg(concat(attrelid, ':', atttypid), ' ' ORDER BY attnum)
-                         FROM pg_type t JOIN pg_attribute ON attrelid = typrelid
-                         WHERE t.oid = ANY (ARRAY(TABLE used)) AND attnum > 0 GROUP BY attrelid
+                         SELECT string_agg(concat(typrelid, ':', atttypid), ' ' ORDER BY attnum)
+                         FROM pg_type t LEFT JOIN pg_attribute ON attrelid = typrelid AND attnum > 0
+                         WHERE t.oid = ANY (ARRAY(TABLE used)) AND typrelid <> 0 GROUP BY typrelid
                          ORDER BY 1) AS type_parts
             FROM tree JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace, CAST(? AS text) prefix,
             LATERAL (SELECT coalesce(array_agg(attname::text ORDER BY attnum), '{}') AS names,

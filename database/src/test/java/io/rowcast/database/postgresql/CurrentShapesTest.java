@@ -86,7 +86,8 @@ class CurrentShapesTest {
                 ALTER TYPE mood ADD VALUE 'glad'
                 ALTER TYPE mood RENAME VALUE 'sad' TO 'low'
                 ALTER TYPE inner_pair ADD ATTRIBUTE b int
-                CREATE TYPE newer AS (a int); ALTER TYPE inner_pair ADD ATTRIBUTE c newer
+                CREATE TYPE newer AS (); ALTER TYPE inner_pair ADD ATTRIBUTE c newer
+                ALTER TYPE newer ADD ATTRIBUTE a int
                 ALTER TYPE newer DROP ATTRIBUTE a
                 TRUNCATE t
                 VACUUM FULL t
