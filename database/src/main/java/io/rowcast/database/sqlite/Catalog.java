@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ final class Catalog {
     private final SchemaEntries schema;
     private final Map<String, String> spellings = new TreeMap<>();
     private final Map<String, TableLayout> layouts = new HashMap<>();
-    private final Map<String, List<Reference>> references = new HashMap<>();
+    private @Nullable Map<String, Set<String>> children;
 
     /** One column of a foreign key, as {@code pragma_foreign_key_list} spells it. */
     private record Reference(
@@ -88,29 +90,35 @@ final class Catalog {
         Set<String> wanted =
                 parents.stream().map(name -> Names.smallAscii(name.name())).collect(toSet());
         List<ForeignKey> found = new ArrayList<>();
-        for (String child : spellings.values()) {
-            if (references(child).stream()
-                    .anyMatch(reference -> wanted.contains(Names.smallAscii(reference.parent())))) {
-                foreignKeys(layout(child).orElseThrow()).stream()
-                        .filter(key ->
-                                wanted.contains(Names.smallAscii(key.parent().name())))
-                        .forEach(found::add);
-            }
+        Set<String> referring = new TreeSet<>();
+        for (String parent : wanted) {
+            referring.addAll(children().getOrDefault(parent, Set.of()));
+        }
+        for (String child : referring) {
+            foreignKeys(layout(child).orElseThrow()).stream()
+                    .filter(key -> wanted.contains(Names.smallAscii(key.parent().name())))
+                    .forEach(found::add);
         }
         return found;
     }
 
-    private List<Reference> references(String child) throws SQLException {
-        List<Reference> known = references.get(child);
-        if (known == null) {
-            known = readReferences(child);
-            references.put(child, known);
+    /** By table, those that refer to it. All names are folded. */
+    private Map<String, Set<String>> children() throws SQLException {
+        if (children == null) {
+            Map<String, Set<String>> found = new HashMap<>();
+            for (String child : spellings.keySet()) {
+                for (Reference reference : references(child)) {
+                    found.computeIfAbsent(Names.smallAscii(reference.parent()), parent -> new HashSet<>())
+                            .add(child);
+                }
+            }
+            children = found;
         }
-        return known;
+        return children;
     }
 
     /** SQLite numbers foreign keys from the last declared, so this is the order of declaration. */
-    private List<Reference> readReferences(String child) throws SQLException {
+    private List<Reference> references(String child) throws SQLException {
         return Sql.list(
                 connection,
                 """
