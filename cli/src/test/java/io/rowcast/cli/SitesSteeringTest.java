@@ -8,6 +8,8 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pausing and detaching either half of a stream that crosses nodes. */
 class SitesSteeringTest extends SitesScenario {
@@ -77,6 +79,30 @@ class SitesSteeringTest extends SitesScenario {
         eventually(() -> hq.command("wait").assertExit(0));
         assertThat(north.db.rows("customer")).isEqualTo(hq.db.rows("customer"));
         hq.db.assertHolds(VISITS, "north|2|x", "north|3|y");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"down", "up"})
+    void siteGoesOnAsSoonAsTheHubsResumeHasReturned(String pipe) {
+        Site hq = dentalHub(Engine.SQLITE).pipes(DOWN, UP).start();
+        Site north = dentalClinic(hq, "north");
+        north.sync();
+        for (int round = 0; round < 2; round++) {
+            hq.command("pause", pipe).assertExit(0);
+            north.rowcast.runOnce().assertFails(3, "is paused");
+            hq.db.execute("UPDATE customer SET name = 'n" + round + "'");
+            hq.command("resume", pipe).assertExit(0);
+            north.sync();
+            north.db.assertHolds("customer", "1|n" + round + "|north", "3|n" + round + "|north");
+        }
+
+        north.start();
+        for (int round = 0; round < 3; round++) {
+            hq.command("pause", pipe).assertExit(0);
+            north.command("wait", pipe).assertFails(3, "is paused");
+            hq.command("resume", pipe).assertExit(0);
+            north.command("wait", pipe).assertExit(0);
+        }
     }
 
     private static long bytesUnder(Path folder) {

@@ -25,6 +25,11 @@ interface Course {
         return false;
     }
 
+    /** False while the suspension is only another node's word from before the barrier, which may have been taken back. */
+    default boolean isSuspensionCertain() {
+        return true;
+    }
+
     /** What wakes it, if that is more than its source's news. */
     default Optional<Signal> news() {
         return Optional.empty();

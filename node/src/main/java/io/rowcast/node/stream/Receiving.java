@@ -44,6 +44,8 @@ final class Receiving implements Course {
     /** A stream that has stopped says so until it has caught up, though it may wait for a cut meanwhile. */
     private boolean stopped;
 
+    private boolean suspensionCertain;
+
     Receiving(StreamContext stream, Standing standing, StreamRunner.Shared shared) {
         this.stream = stream;
         this.standing = standing;
@@ -275,11 +277,17 @@ final class Receiving implements Course {
     public boolean suspend(Suspensions.Suspension suspension, RowcastException cause) throws InterruptedException {
         try (Hold.Release unused = stream.turn().forStream()) {
             Word heard = lane.heard();
-            if (stream.turn().isSuspendedHere()) {
+            if (stream.isResumedBefore(heard.question(), lane)) {
+                return true;
+            }
+            suspensionCertain = stream.turn().isSuspendedHere();
+            if (suspensionCertain) {
                 lane.tell(heard.question(), suspension.state(), cause.getMessage());
             } else if (heard.state() == Streams.State.PAUSED) {
                 lane.tell(heard.question(), Streams.State.PAUSED, null);
-                standing.heldUp(cause, Streams.State.PAUSED, standing.attempted());
+                long barrier = barrierKeptBySender();
+                suspensionCertain = barrier > 0;
+                standing.heldUp(cause, Streams.State.PAUSED, barrier);
             }
             if (!stream.turn().isDetached()) {
                 return false;
@@ -290,6 +298,22 @@ final class Receiving implements Course {
                     && takeIn().isEmpty()
                     && stream.source().journal().head() > before;
         }
+    }
+
+    /** The barrier that the sender's pause is known to hold up. Zero until it has said so again, or cannot be asked. */
+    private long barrierKeptBySender() {
+        if (lane.lane().peer().byFile()) {
+            return standing.attempted();
+        }
+        goals.look();
+        return contact.obstacle(goals.askedBarrier())
+                .map(Contact.Obstacle::barrier)
+                .orElse(0L);
+    }
+
+    @Override
+    public boolean isSuspensionCertain() {
+        return suspensionCertain;
     }
 
     @Override

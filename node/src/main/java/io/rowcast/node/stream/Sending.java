@@ -188,7 +188,9 @@ final class Sending implements Course {
     public boolean suspend(Suspensions.Suspension suspension, RowcastException cause) throws InterruptedException {
         // First, since the question that comes with a wish to begin afresh must not be answered with the old trouble.
         String heard = lane.heard().question();
-        if (suspension.isDetached() && lane.restart().isPresent()) {
+        if (stream.isResumedBefore(heard, lane)) {
+            return true;
+        } else if (suspension.isDetached() && lane.restart().isPresent()) {
             prepare();
             if (!stream.turn().isDetached()) {
                 return true;

@@ -5,6 +5,7 @@ import io.rowcast.core.Table;
 import io.rowcast.loader.Limits;
 import io.rowcast.node.plan.Links;
 import io.rowcast.node.plan.Planner;
+import io.rowcast.sites.lane.Half;
 import io.rowcast.sites.lane.Incoming;
 import io.rowcast.store.StateStore;
 import io.rowcast.store.Streams;
@@ -75,6 +76,14 @@ public record StreamContext(
         if (turn.suspendHere(() -> state.suspensions().of(id))) {
             source.news().raise();
         }
+    }
+
+    /** For the half of a lane that is about to answer that it is suspended: a resume may have come before the question. */
+    boolean isResumedBefore(String question, Half half) {
+        if (!question.equals(half.said().answer())) {
+            readSuspension();
+        }
+        return turn.suspension().isEmpty();
     }
 
     /** For a stream from another node, which is paused whenever its sender is. */

@@ -71,6 +71,7 @@ public final class Suspended {
                 cause,
                 suspension.get().state(),
                 !busy
+                        && course.isSuspensionCertain()
                         && (stream.id().hasOwnJournal()
                                 || stream.source().progress().barrier() >= standing.attempted()));
         if (!busy && standing.goesOn()) {
