@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** What one drain learns of its tables: from the schema, and then from their numbers of rows. */
 final class Findings {
@@ -25,7 +26,7 @@ final class Findings {
 
     private record Intact(Mark stored, Census census) {}
 
-    Findings(List<Followed> tables, Inspection inspection, Census.Occasion occasion) {
+    Findings(List<Followed> tables, Function<Followed, Mark> markOf, Inspection inspection, Census.Occasion occasion) {
         this.inspection = inspection;
         this.occasion = occasion;
         this.breaks = new LinkedHashMap<>(inspection.breaks());
@@ -33,7 +34,7 @@ final class Findings {
         for (Followed followed : tables) {
             TableName name = followed.table().name();
             if (!breaks.containsKey(name)) {
-                Mark mark = Mark.parse(followed.mark());
+                Mark mark = markOf.apply(followed);
                 tablesById.put(mark.tableId(), inspection.grown().getOrDefault(name, followed.table()));
                 intact.put(name, new Intact(mark, new Census(name, Optional.ofNullable(mark.count()))));
             }

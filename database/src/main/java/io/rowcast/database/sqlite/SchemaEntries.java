@@ -16,14 +16,13 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The rows of {@code sqlite_master} at one moment, oldest first. */
+/** The rows of {@code sqlite_master} at one moment. Triggers are listed oldest first. */
 final class SchemaEntries {
     static final String OWN_PREFIX = "rowcast_";
 
     private static final String QUERY =
             "SELECT type, name, tbl_name, coalesce(sql, ''), rowid FROM sqlite_master WHERE %s ORDER BY rowid";
 
-    private final List<Entry> triggers = new ArrayList<>();
     private final Map<String, List<Entry>> triggersByTable = new HashMap<>();
     private final NavigableMap<String, Entry> triggersByName = new TreeMap<>();
     private final Map<String, Entry> named = new HashMap<>();
@@ -46,7 +45,6 @@ final class SchemaEntries {
     private SchemaEntries(List<Entry> entries) {
         for (Entry entry : entries) {
             if (entry.type().equals("trigger")) {
-                triggers.add(entry);
                 triggersByName.put(entry.name(), entry);
                 triggersByTable
                         .computeIfAbsent(Names.smallAscii(entry.table()), table -> new ArrayList<>())
@@ -101,10 +99,6 @@ final class SchemaEntries {
     boolean follows(Entry entry, String name) {
         Entry other = named.get(Names.smallAscii(name));
         return other != null && entry.place() > other.place();
-    }
-
-    List<Entry> triggers() {
-        return triggers;
     }
 
     List<Entry> triggersOn(String table) {

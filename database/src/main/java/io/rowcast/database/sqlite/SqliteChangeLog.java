@@ -14,9 +14,11 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A SQLite source's triggers and change table. A drain only reads, so it cannot get in the application's way. */
@@ -26,6 +28,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     private final SqliteFile file;
     private final CaptureLock lock;
+    private final Map<String, Mark> parsedMarks = new WeakHashMap<>();
 
     private @Nullable Inspected inspected;
     private @Nullable Inspection inspection;
@@ -109,9 +112,7 @@ final class SqliteChangeLog implements ChangeLog {
 
     private static void removeAll(Connection connection) throws SQLException {
         SchemaEntries schema = new SchemaEntries(connection);
-        Triggers.drop(
-                connection,
-                schema.triggers().stream().filter(SchemaEntries.Entry::isOwn).toList());
+        Triggers.drop(connection, schema.triggersStartingWith(SchemaEntries.OWN_PREFIX));
         for (String name : schema.names()) {
             if (Triggers.isSeal(name)) {
                 Sql.execute(connection, "DROP VIEW " + name);
@@ -182,6 +183,7 @@ final class SqliteChangeLog implements ChangeLog {
                 long schemaVersion = SchemaEntries.version(connection);
                 Findings findings = new Findings(
                         tables,
+                        this::markOf,
                         inspect(connection, schemaVersion, tables),
                         new Census.Occasion(schemaVersion, routine, scanned));
                 return new SqliteDrain(connection, file.errors(), from, to, findings);
@@ -216,13 +218,15 @@ final class SqliteChangeLog implements ChangeLog {
         return newest;
     }
 
+    private Mark markOf(Followed table) {
+        return parsedMarks.computeIfAbsent(table.mark(), Mark::parse);
+    }
+
     private Inspection inspect(Connection connection, long schemaVersion, List<Followed> tables) throws SQLException {
         Inspected now = new Inspected(
                 file.identity(),
                 schemaVersion,
-                tables.stream()
-                        .map(table -> Mark.parse(table.mark()).with(null))
-                        .toList());
+                tables.stream().map(table -> markOf(table).with(null)).toList());
         if (inspection == null || !now.equals(inspected)) {
             inspection = Inspection.of(new Catalog(connection), tables);
             inspected = now;
